@@ -1,0 +1,1 @@
+"""Find, cut out and track the moving object in a video."""

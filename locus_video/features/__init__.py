@@ -1,0 +1,1 @@
+"""What is measured in a picture: colour, texture, edges, network patches and motion."""

@@ -1,0 +1,1 @@
+"""What is inferred for one picture: its transform, deformation and mask."""

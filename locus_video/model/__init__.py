@@ -1,0 +1,1 @@
+"""What is learned: class shape and edges, palettes, appearance, and the model file."""

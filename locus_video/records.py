@@ -1,0 +1,57 @@
+"""The values that pass between stages.
+
+Arrays are indexed (row, column). Points, sizes and matrices are (x, y), as in OpenCV, with a
+pixel's centre at its integer coordinates. Pictures are RGB.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Image = NDArray[np.uint8]
+Floats = NDArray[np.floating]
+Mask = NDArray[np.bool_]
+Size = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Frame:
+    """One upright picture, its number in the source and its time in seconds."""
+
+    index: int
+    time: float
+    image: Image
+
+
+@dataclass(frozen=True)
+class TrackedObject:
+    """One object in one frame. `box` is x, y, width, height; `center` is the centroid."""
+
+    id: int
+    box: tuple[int, int, int, int]
+    center: tuple[float, float]
+    area: int
+    confidence: float
+
+
+@dataclass(frozen=True)
+class Result:
+    """One frame's layers, in displayed pixels.
+
+    `labels` is 0 on the background and an object's `id` on that object. `camera` is the 3x3
+    homography that takes the previous frame's background to this one's; it is the identity on
+    the first frame of a shot.
+    """
+
+    index: int
+    time: float
+    shot: int
+    labels: Image
+    objects: tuple[TrackedObject, ...]
+    camera: Floats
+
+    @property
+    def mask(self) -> Mask:
+        """True on every object."""
+        return self.labels > 0

@@ -1,0 +1,26 @@
+"""Runs a stage of the pipeline in its own thread, a bounded distance ahead of its consumer."""
+
+from collections import deque
+from collections.abc import Generator, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+def ahead(items: Iterable[T], depth: int) -> Generator[T, None, None]:
+    """Yield `items` in order while a thread prepares up to `depth` more.
+
+    An error in the stage is raised here. Closing this generator stops the stage.
+    """
+    source = iter(items)
+    worker = ThreadPoolExecutor(1, "locus-stage")
+    try:
+        pending = deque(worker.submit(next, source, None) for _ in range(depth))
+        while (item := pending.popleft().result()) is not None:
+            pending.append(worker.submit(next, source, None))
+            yield item
+    finally:
+        worker.shutdown(cancel_futures=True)
+        if isinstance(source, Generator):
+            source.close()
