@@ -1,0 +1,1 @@
+"""Painted foxes and landscapes, from which the samples are made."""
