@@ -1,1 +1,37 @@
 """Find, cut out and track the moving object in a video."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from locus_video.api.arrays import segment as segment
+    from locus_video.api.options import OptionError as OptionError
+    from locus_video.api.summary import Summary as Summary
+    from locus_video.api.video import split as split
+    from locus_video.errors import LocusError as LocusError
+    from locus_video.errors import LocusWarning as LocusWarning
+    from locus_video.records import Result as Result
+    from locus_video.records import TrackedObject as TrackedObject
+
+# Imported on first use, so that `--help` need not wait for NumPy, FFmpeg and numba.
+_HOMES = {
+    "LocusError": "errors",
+    "LocusWarning": "errors",
+    "OptionError": "api.options",
+    "Result": "records",
+    "Summary": "api.summary",
+    "TrackedObject": "records",
+    "segment": "api.arrays",
+    "split": "api.video",
+}
+
+if not TYPE_CHECKING:  # a checker would let any name through
+    __all__ = list(_HOMES)
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *_HOMES})

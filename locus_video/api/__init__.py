@@ -1,0 +1,1 @@
+"""The calls that the package exports and the command is built on."""

@@ -1,0 +1,125 @@
+"""The files that one run writes."""
+
+import os
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
+
+from locus_video.api.options import PathName, require
+from locus_video.media.formats import FORMATS
+from locus_video.media.gif_writer import GifWriter
+from locus_video.media.masks import write_mask
+from locus_video.media.png_writer import PngWriter
+from locus_video.media.source import Source
+from locus_video.media.staging import Draft, Staging, writing
+from locus_video.media.tracks import HEADER, track_rows
+from locus_video.media.video_writer import VideoWriter
+from locus_video.records import Frame, Result
+from locus_video.render.views import Painter
+
+Progress = Callable[[int, int | None], None]
+PNG_FOLDER, GIF = "/", ".gif"
+
+
+def kind_of(output: PathName) -> str:
+    """The output's extension, or PNG_FOLDER."""
+    name = os.fspath(output)
+    suffix = Path(name).suffix.lower()
+    if name.endswith(("/", os.sep)):
+        return PNG_FOLDER
+    if suffix in (*FORMATS, GIF):
+        return suffix
+    require(
+        os.path.isdir(name),  # noqa: PTH112 - Path("") would be the current folder
+        f"Cannot tell the format of {name}. End it in {', '.join(FORMATS)} or {GIF}, "
+        "or in / for a folder of PNGs.",
+    )
+    return PNG_FOLDER
+
+
+def holds_alpha(kind: str) -> bool:
+    return kind == PNG_FOLDER or (kind in FORMATS and FORMATS[kind].alpha_pixels is not None)
+
+
+class Outputs:
+    """Add the outputs that are wanted, then `write` all results and `finish`."""
+
+    def __init__(self, source: Source, staging: Staging, open_files: ExitStack) -> None:
+        self._source, self._staging, self._open_files = source, staging, open_files
+        self._video: tuple[Draft, Painter, VideoWriter | GifWriter | PngWriter] | None = None
+        self._masks: Draft | None = None
+        self._tracks: Draft | None = None
+        self.frames = 0
+        self.frames_with_object = 0
+        self.object_ids: set[int] = set()
+
+    @property
+    def inpainted_share(self) -> float:
+        return self._video[1].inpainted_share if self._video else 0.0
+
+    def add_video(self, name: Path, kind: str, painter: Painter, quality: int) -> None:
+        writer: VideoWriter | GifWriter | PngWriter
+        if kind == PNG_FOLDER:
+            draft = self._staging.folder(name)
+            writer = PngWriter(draft.path)
+        else:
+            draft = self._staging.file(name)
+            if kind == GIF:
+                writer = GifWriter(draft.path, quality, self._source.timing.rate)
+            else:
+                writer = VideoWriter(draft.path, FORMATS[kind], quality, self._source)
+        self._video = draft, painter, self._open_files.enter_context(closing(writer))
+
+    def add_masks(self, name: Path) -> None:
+        self._masks = self._staging.folder(name)
+
+    def add_tracks(self, name: Path) -> None:
+        self._tracks = self._staging.file(name)
+        with writing(name):
+            self._track_file = self._tracks.path.open("w", encoding="ascii", newline="")
+            self._open_files.callback(self._abandon_tracks)
+            self._track_file.write(HEADER)
+
+    def write(
+        self, results: Iterable[tuple[Frame, Result]], progress: Progress | None
+    ) -> Generator[None, None, None]:
+        """Yields after each frame, where it can be stopped."""
+        recorded = self._recorded(results, progress)
+        if self._video is None:
+            yield from (None for _ in recorded)
+            return
+        draft, painter, writer = self._video
+        for picture in painter.paint(recorded):
+            with writing(draft.name):
+                writer.write(picture)
+            yield
+
+    def finish(self) -> None:
+        if self._video:
+            draft, _, writer = self._video
+            with writing(draft.name):
+                writer.finish()
+        if self._tracks:
+            with writing(self._tracks.name):
+                self._track_file.close()
+
+    def _recorded(
+        self, results: Iterable[tuple[Frame, Result]], progress: Progress | None
+    ) -> Iterator[tuple[Frame, Result]]:
+        for frame, result in results:
+            if self._masks:
+                with writing(self._masks.name):
+                    write_mask(self._masks.path, result.index, result.labels)
+            if self._tracks:
+                with writing(self._tracks.name):
+                    self._track_file.writelines(track_rows(result))
+            self.frames += 1
+            self.frames_with_object += bool(result.objects)
+            self.object_ids.update(found.id for found in result.objects)
+            if progress:
+                progress(self.frames, self._source.expected_frames)
+            yield frame, result
+
+    def _abandon_tracks(self) -> None:
+        with suppress(OSError):  # a full disk has been reported already
+            self._track_file.close()

@@ -1,0 +1,198 @@
+"""Splits a video file or a folder of frames."""
+
+import logging
+import math
+import warnings
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, closing
+from fractions import Fraction
+from itertools import chain, islice
+from pathlib import Path
+
+from locus_video.api.given_masks import results_from_masks
+from locus_video.api.handover import hand_over
+from locus_video.api.learned import held_back, resolved
+from locus_video.api.options import DEFAULT_QUALITY, PathName, require
+from locus_video.api.outputs import Outputs, Progress, holds_alpha, kind_of
+from locus_video.api.summary import Summary
+from locus_video.errors import LocusError, LocusWarning
+from locus_video.learning.video import VideoLearner, analysis_size
+from locus_video.media.masks import MaskFolder
+from locus_video.media.reading import open_source
+from locus_video.media.source import DEFAULT_RATE, WHOLE, Source, Span, check_size, size_problem
+from locus_video.media.staging import Staging
+from locus_video.records import Frame, Size
+from locus_video.render.backdrop import Backdrop
+from locus_video.render.look import DEFAULT_BACKDROP, VIEWS, VIEWS_WITH_BACKDROP, Look, View
+from locus_video.render.views import Painter
+from locus_video.settings import Features, Settings, Term
+from locus_video.stages import ahead
+
+MOST_GROWTH = 500
+FRAMES_QUEUED = 2
+ESTIMATES_QUEUED = 24  # the learner delivers in bursts
+
+log = logging.getLogger("locus_video")
+
+
+def split(
+    input: PathName,
+    output: PathName | None = None,
+    *,
+    view: View = "layers",
+    background: PathName | None = None,
+    height: int | None = None,
+    quality: int = DEFAULT_QUALITY,
+    grow: int = 0,
+    masks: PathName | None = None,
+    tracks: PathName | None = None,
+    from_masks: PathName | None = None,
+    features: Features = "auto",
+    start: float = 0.0,
+    end: float | None = None,
+    fps: float | Fraction | None = None,
+    overwrite: bool = False,
+    without: Collection[Term] = (),
+    progress: Progress | None = None,
+) -> Summary:
+    """Find the moving object in `input` and write the outputs that are named.
+
+    The arguments are the command's options. `progress` is called, perhaps from another thread,
+    with the number of frames done and an estimate of their total, if there is one.
+
+    Raises `LocusError`, and then leaves no output behind.
+    """
+    require(
+        any(name is not None for name in (output, masks, tracks)),
+        "There is nothing to write. Name an output video, --masks or --tracks.",
+    )
+    for name in (input, output, background, masks, tracks, from_masks):
+        require(name != "", "A file name is empty.")
+    require(
+        tracks is None or Path(tracks).suffix.lower() == ".csv",
+        f"Tracks are written as CSV, so end {tracks} in .csv.",
+    )
+    _check_look(view, background, quality, grow)
+    kind = None if output is None else kind_of(output)
+    settings = Settings(features, frozenset(without))
+    source = _open(Path(input), start, end, fps)
+    given = None if from_masks is None else MaskFolder(Path(from_masks), source.size)
+    size = _pane_size(source.size, height)
+
+    with ExitStack() as stack:
+        backdrop = stack.enter_context(closing(Backdrop(background or DEFAULT_BACKDROP, size)))
+        inputs = [source.path, backdrop.path, given and given.path]
+        staging = stack.enter_context(Staging(filter(None, inputs), overwrite))
+        outputs = Outputs(source, staging, stack)
+        if output is not None and kind is not None:
+            has_alpha = view == "object" and background is None and holds_alpha(kind)
+            painter = Painter(Look(view, size, grow, has_alpha), backdrop)
+            outputs.add_video(Path(output), kind, painter, quality)
+        if masks is not None:
+            outputs.add_masks(Path(masks))
+        if tracks is not None:
+            outputs.add_tracks(Path(tracks))
+
+        if given:
+            _write_given(source, given, outputs, progress, stack)
+        else:
+            _write_learned(source, settings, outputs, progress, stack)
+        outputs.finish()
+        if source.is_damaged:
+            message = f"{input} is damaged; used the {outputs.frames} frames that could be read."
+            warnings.warn(message, LocusWarning, stacklevel=2)
+        staging.commit()
+        return Summary(
+            frames=outputs.frames,
+            frames_with_object=outputs.frames_with_object,
+            objects=len(outputs.object_ids),
+            inpainted_share=outputs.inpainted_share,
+            tone_mapped=source.is_hdr,
+            damaged=source.is_damaged,
+            outputs=staging.names,
+        )
+
+
+def _check_look(view: View, background: PathName | None, quality: int, grow: int) -> None:
+    require(view in VIEWS, f"--view must be one of {', '.join(VIEWS)}, not {view!r}.")
+    require(
+        background is None or view in VIEWS_WITH_BACKDROP,
+        f"--view {view} shows no --background. Use --view {' or '.join(VIEWS_WITH_BACKDROP)}.",
+    )
+    require(1 <= quality <= 100, f"--quality must be from 1 to 100, not {quality}.")
+    require(0 <= grow <= MOST_GROWTH, f"--grow must be from 0 to {MOST_GROWTH}, not {grow}.")
+
+
+def _open(path: Path, start: float, end: float | None, fps: float | Fraction | None) -> Source:
+    require(0 <= start < math.inf, f"--start must be 0 or later, not {start}.")
+    require(end is None or end > start, "--end must be after --start.")
+    require(fps is None or 0.01 <= fps <= 1000, f"--fps must be from 0.01 to 1000, not {fps}.")
+    rate = Fraction(fps or DEFAULT_RATE).limit_denominator(1001)
+    source = open_source(path, Span(start, math.inf if end is None else end), rate)
+    require(fps is None or path.is_dir(), f"--fps is for folders; {path} has its own frame times.")
+    check_size(path, source.size)
+    return source
+
+
+def _pane_size(size: Size, height: int | None) -> Size:
+    if height is None:
+        return size
+    scaled = 2 * round(size[0] * height / size[1] / 2), height
+    problem = size_problem(scaled)
+    require(problem is None, f"--height {height} gives {scaled[0]}x{height}, but {problem}.")
+    return scaled
+
+
+def _write_given(
+    source: Source, given: MaskFolder, outputs: Outputs, progress: Progress | None, stack: ExitStack
+) -> None:
+    first, frames = _started(source, source.size, 1, stack)
+    given.check(first.index, source.expected_frames or 0)
+    _announce(source, progress)
+    results = results_from_masks(frames, given)
+    hand_over(results, lambda received: outputs.write(received, progress), FRAMES_QUEUED)
+
+
+def _write_learned(
+    source: Source,
+    settings: Settings,
+    outputs: Outputs,
+    progress: Progress | None,
+    stack: ExitStack,
+) -> None:
+    size = analysis_size(source.size)
+    _, frames = _started(source, size, 2, stack)
+    learner = VideoLearner(settings)
+    _announce(source, progress)
+    if size == source.size:
+        # The learner holds these very arrays, so a second decode would save no memory.
+        frames, full_size = held_back(frames)
+    else:
+        full_size = stack.enter_context(closing(ahead(source.frames(source.size), FRAMES_QUEUED)))
+    with closing(learner.run(frames)) as estimates:
+        hand_over(
+            estimates,
+            lambda received: outputs.write(resolved(received, full_size), progress),
+            ESTIMATES_QUEUED,
+        )
+
+
+def _started(
+    source: Source, size: Size, fewest: int, stack: ExitStack
+) -> tuple[Frame, Iterator[Frame]]:
+    """Begin decoding and return the first frame and all frames, unless there are too few."""
+    frames = stack.enter_context(closing(source.frames(size)))
+    head = list(islice(frames, fewest))
+    if len(head) < fewest:
+        count = "only one frame, which shows no motion" if head else "no frames"
+        remedy = "Give a longer video" if source.span == WHOLE else "Check --start and --end"
+        where = "" if source.span == WHOLE else "That range of "
+        raise LocusError(f"{where}{source.path} has {count}. {remedy}.")
+    return head[0], chain(head, stack.enter_context(closing(ahead(frames, FRAMES_QUEUED))))
+
+
+def _announce(source: Source, progress: Progress | None) -> None:
+    if source.is_hdr:
+        log.info("%s is HDR and is tone-mapped to standard range.", source.path)
+    if progress:
+        progress(0, source.expected_frames)

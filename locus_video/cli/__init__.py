@@ -1,0 +1,5 @@
+"""The `locus-video` command."""
+
+from locus_video.cli.entry import main
+
+__all__ = ["main"]

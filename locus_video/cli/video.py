@@ -1,0 +1,92 @@
+"""The default command: split one video."""
+
+import time
+from contextlib import closing
+from typing import Any
+
+import click
+
+import locus_video
+from locus_video.api.options import DEFAULT_QUALITY
+from locus_video.api.summary import Summary
+from locus_video.cli.console import ProgressBar, log, messages
+from locus_video.cli.values import rate, seconds
+from locus_video.render.look import DEFAULT_BACKDROP, VIEWS
+from locus_video.settings import FEATURES, TERMS
+
+EXAMPLES = """\b
+Examples:
+  locus-video in.mp4 out.mp4
+  locus-video in.mp4 cutout.mov --view object
+  locus-video in.mp4 --masks masks --tracks tracks.csv
+"""
+
+
+@click.command(
+    epilog=EXAMPLES, no_args_is_help=True, context_settings={"help_option_names": ["-h", "--help"]}
+)
+@click.argument("input")
+@click.argument("output", required=False)
+@click.option(
+    "--view",
+    type=click.Choice(VIEWS),
+    default="layers",
+    show_default=True,
+    help="What OUTPUT shows. layers is the object beside its background.",
+)
+@click.option(
+    "--background",
+    metavar="COLOR|IMAGE|VIDEO",
+    help=f"What goes behind the object.  [default: alpha if OUTPUT has it, or {DEFAULT_BACKDROP}]",
+)
+@click.option("--height", type=int, metavar="PIXELS", help="Scale OUTPUT to this height.")
+@click.option(
+    "--quality",
+    default=DEFAULT_QUALITY,
+    show_default=True,
+    metavar="1-100",
+    help="Higher is better and larger.",
+)
+@click.option("--grow", default=0, metavar="PIXELS", help="Widen the object in OUTPUT.")
+@click.option("--masks", metavar="DIR", help="Write an indexed PNG per frame.")
+@click.option("--tracks", metavar="FILE.csv", help="Write a row per frame and object.")
+@click.option("--from-masks", metavar="DIR", help="Use these masks instead of segmenting.")
+@click.option(
+    "--features",
+    type=click.Choice(FEATURES),
+    default="auto",
+    show_default=True,
+    help="dino is the most accurate; color and texture need no download.",
+)
+@click.option("--start", type=seconds, default="0", metavar="TIME", help="Seconds, or M:SS.s.")
+@click.option("--end", type=seconds, metavar="TIME", help="Stop before this time.")
+@click.option("--fps", type=rate, metavar="RATE", help="A frame folder's rate.  [default: 25]")
+@click.option("--overwrite", is_flag=True, help="Replace existing outputs.")
+@click.option("--quiet", "-q", is_flag=True, help="Print only warnings and errors.")
+@click.option("--without", type=click.Choice(TERMS), multiple=True, hidden=True)
+@click.version_option(package_name="locus-video", message="%(package)s %(version)s")
+def split(quiet: bool, **options: Any) -> None:
+    """Find the moving object in INPUT, split it from the background, and track it.
+
+    INPUT is a video or a folder of frames. OUTPUT ends in .mp4, .mkv, .webm, .mov or .gif, or in /
+    for a folder of PNGs. It may be left out when another output is named.
+    """
+    began = time.perf_counter()
+    with messages(quiet):
+        with closing(ProgressBar("frames")) as bar:
+            summary = locus_video.split(**options, progress=bar.update)
+        log.info("%s", closing_line(summary, time.perf_counter() - began))
+
+
+def closing_line(summary: Summary, elapsed: float) -> str:
+    if summary.objects:
+        objects = "1 object" if summary.objects == 1 else f"{summary.objects} objects"
+        found = f"Found {objects} in {summary.frames_with_object} of {summary.frames} frames"
+    else:
+        found = f"No moving object was found in {summary.frames} frames"
+    line = f"{found} ({elapsed:.1f} s, {summary.frames / elapsed:.1f} frames/s)."
+    if summary.inpainted_share >= 0.005:
+        line += f" {summary.inpainted_share:.0%} of the hidden background had to be inpainted."
+    if summary.outputs:
+        line += f" Wrote {', '.join(map(str, summary.outputs))}."
+    return line

@@ -1,0 +1,1 @@
+"""Reading and writing video, sound, masks and tracks."""

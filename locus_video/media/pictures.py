@@ -1,0 +1,23 @@
+"""Reads single picture files."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from locus_video.records import Image
+
+PICTURE_SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
+
+
+def is_picture(path: Path) -> bool:
+    return path.suffix.lower() in PICTURE_SUFFIXES and not path.name.startswith(".")
+
+
+def read_picture(path: Path) -> Image | None:
+    """Return upright 8-bit RGB, or None for a file that does not decode."""
+    # OpenCV's own file functions fail on some names under Windows.
+    try:
+        return cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR_RGB)
+    except (OSError, cv2.error):
+        return None

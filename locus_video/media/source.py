@@ -1,0 +1,89 @@
+"""What a video file and a folder of frames have in common."""
+
+import math
+from collections.abc import Generator
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import Protocol
+
+import cv2
+
+from locus_video.errors import LocusError
+from locus_video.records import Frame, Image, Size
+
+SHORTEST_SIDE = 32
+LONGEST_SIDE = 8192
+MOST_PIXELS = 8192 * 4320
+DEFAULT_RATE = Fraction(25)
+
+
+@dataclass(frozen=True)
+class Span:
+    """The frames shown from `start` up to but not at `end`, in seconds from the first."""
+
+    start: float = 0.0
+    end: float = math.inf
+
+    # Containers round times, Matroska to the millisecond.
+    SLACK = 6e-4
+
+    def is_yet_to_start(self, time: float) -> bool:
+        return time < self.start - self.SLACK
+
+    def is_over(self, time: float) -> bool:
+        return time >= self.end - self.SLACK
+
+
+WHOLE = Span()
+
+
+@dataclass(frozen=True)
+class Timing:
+    """Frame times are multiples of `tick` seconds; `origin` is time 0 on the file's own clock."""
+
+    rate: Fraction
+    tick: Fraction
+    origin: float = 0.0
+    timecode: str | None = None
+
+
+class Source(Protocol):
+    """Footage that can be read more than once, also by two threads at a time."""
+
+    path: Path
+    span: Span
+    size: Size
+    timing: Timing
+    is_hdr: bool
+    expected_frames: int | None
+    is_damaged: bool
+    """Final once the frames have been read to their end."""
+
+    def frames(self, size: Size) -> Generator[Frame, None, None]:
+        """Yield the span's frames, upright and at `size`."""
+
+
+def size_problem(size: Size) -> str | None:
+    """The limit that `size` breaks, if any."""
+    if min(size) < SHORTEST_SIDE:
+        return f"each side must be at least {SHORTEST_SIDE} pixels"
+    if max(size) > LONGEST_SIDE or size[0] * size[1] > MOST_PIXELS:
+        return f"the limit is {LONGEST_SIDE} pixels a side and 35 megapixels"
+    return None
+
+
+def check_size(name: object, size: Size) -> None:
+    if problem := size_problem(size):
+        raise LocusError(f"{name} is {size[0]}x{size[1]}, but {problem}. Scale it first.")
+
+
+def resized(image: Image, size: Size) -> Image:
+    """Resize without aliasing; a picture that has the size already is returned as it is."""
+    if image.shape[1::-1] == size:
+        return image
+    # INTER_AREA is quick only at whole ratios, so halve with it and interpolate the rest.
+    while image.shape[1] >= 2 * size[0] and image.shape[0] >= 2 * size[1]:
+        half = image.shape[1] // 2, image.shape[0] // 2
+        image = cv2.resize(image, half, interpolation=cv2.INTER_AREA)
+    return image if image.shape[1::-1] == size else cv2.resize(image, size)

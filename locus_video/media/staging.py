@@ -1,0 +1,136 @@
+"""Makes outputs appear whole or not at all, and never in the place of something else."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import av
+
+from locus_video.errors import LocusError
+from locus_video.media.numbered_pngs import NUMBERED_NAME, is_ours, numbered_files
+
+
+@contextmanager
+def writing(name: Path) -> Iterator[None]:
+    """Report a full disk or the like under the output's own name."""
+    try:
+        yield
+    except (OSError, av.FFmpegError) as error:
+        raise LocusError(f"Cannot write {name}: {error.strerror or error}.") from error
+
+
+@dataclass(frozen=True)
+class Draft:
+    """An output in the making: write to `path`, and it becomes `final`, which users call `name`."""
+
+    name: Path
+    final: Path
+    path: Path
+
+
+class Staging:
+    """Hands out hidden drafts, publishes them on `commit`, and removes what is left on exit."""
+
+    def __init__(self, inputs: Iterable[Path], overwrite: bool) -> None:
+        self._inputs = list(inputs)
+        self._overwrite = overwrite
+        self._drafts: list[Draft] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for draft in list(self._drafts):
+            self.discard(draft)
+
+    @property
+    def names(self) -> tuple[Path, ...]:
+        return tuple(draft.name for draft in self._drafts)
+
+    def file(self, name: Path) -> Draft:
+        with writing(name):
+            final = self._claim(name)
+            if final.exists():
+                if not final.is_file():
+                    raise LocusError(f"{name} is a folder or device. Give the name of a file.")
+                self._check_replaceable(name, final)
+            draft = self._add(name, final, final.parent)
+            draft.path.touch(exist_ok=False)
+        return draft
+
+    def folder(self, name: Path) -> Draft:
+        """A folder of numbered PNGs. Other files in an existing one are left alone."""
+        with writing(name):
+            final = self._claim(name)
+            if final.exists():
+                if not final.is_dir():
+                    raise LocusError(f"{name} is a file. Give the name of a folder.")
+                for old in numbered_files(final):
+                    self._check_not_input(name, old)
+                    if not is_ours(old):
+                        raise LocusError(
+                            f"{name} holds {old.name}, which locus-video did not write. "
+                            "Choose another folder."
+                        )
+                    self._check_replaceable(name, old)
+            # An existing folder may be a mount point, so its draft goes inside.
+            draft = self._add(name, final, final if final.exists() else final.parent)
+            draft.path.mkdir()
+        return draft
+
+    def discard(self, draft: Draft) -> None:
+        self._drafts.remove(draft)
+        if draft.path.is_dir():
+            shutil.rmtree(draft.path)
+        elif draft.path.exists():
+            draft.path.unlink()
+
+    def commit(self) -> None:
+        for draft in self._drafts:
+            with writing(draft.name):
+                if draft.path.is_dir() and draft.final.is_dir():
+                    _merge(draft.path, draft.final)
+                else:
+                    draft.path.replace(draft.final)
+
+    def _add(self, name: Path, final: Path, parent: Path) -> Draft:
+        self._drafts.append(Draft(name, final, parent / f".locus-{secrets.token_hex(4)}.partial"))
+        return self._drafts[-1]
+
+    def _claim(self, name: Path) -> Path:
+        final = Path(os.path.realpath(name))
+        if not final.parent.is_dir():
+            raise LocusError(f"Cannot write {name}: its folder does not exist. Create it first.")
+        self._check_not_input(name, final)
+        for other in self._drafts:
+            if _collides(final, other.final) or _collides(other.final, final):
+                raise LocusError(f"{name} is named for two outputs. Give each its own name.")
+        return final
+
+    def _check_not_input(self, name: Path, target: Path) -> None:
+        if target.exists() and any(p.exists() and target.samefile(p) for p in self._inputs):
+            raise LocusError(f"{name} is also an input. Choose another name for the output.")
+
+    def _check_replaceable(self, name: Path, old: Path) -> None:
+        if not self._overwrite:
+            raise LocusError(f"{name} already exists. Add --overwrite to replace it.")
+        if not os.access(old, os.W_OK):
+            raise LocusError(f"Cannot write {name}: it is read-only. Choose another name.")
+
+
+def _collides(path: Path, other: Path) -> bool:
+    """Whether `path` is `other` or one of its numbered PNGs. Many file systems ignore case."""
+    names = [path, path.parent] if NUMBERED_NAME.fullmatch(path.name) else [path]
+    return any(str(name).casefold() == str(other).casefold() for name in names)
+
+
+def _merge(draft: Path, final: Path) -> None:
+    for old in filter(is_ours, numbered_files(final)):
+        old.unlink()
+    for new in numbered_files(draft):
+        new.replace(final / new.name)

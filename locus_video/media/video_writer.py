@@ -1,0 +1,109 @@
+"""Encodes pictures into a video file with the source's timing, sound and timecode."""
+
+import math
+from contextlib import ExitStack, suppress
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import cv2
+from av.video.reformatter import VideoReformatter
+
+from locus_video.media.colour import from_rgb, tag_as_bt709
+from locus_video.media.container import open_container
+from locus_video.media.formats import Format
+from locus_video.media.sound import Sound
+from locus_video.media.source import Source
+from locus_video.media.timecode import advanced
+from locus_video.records import Frame
+
+
+class VideoWriter:
+    """The first frame decides the size, whether there is alpha, and what time 0 is."""
+
+    def __init__(self, path: Path, format: Format, quality: int, source: Source) -> None:
+        self._format, self._quality, self._source = format, quality, source
+        self._files = ExitStack()
+        self._output = self._files.enter_context(
+            av.open(str(path), "w", format.muxer, container_options=format.muxer_options)
+        )
+        self._scaler = VideoReformatter()
+        self._sound: Sound | None = None
+        self._tick = _tick_for(source)
+        self._step = round(1 / (source.timing.rate * self._tick))
+        self._last_pts: int | None = None
+        self._durations: dict[int, int] = {}
+
+    def write(self, frame: Frame) -> None:
+        image = frame.image
+        height, width = image.shape[:2]
+        if self._format.codec == "libx264" and (height % 2 or width % 2):
+            image = cv2.copyMakeBorder(image, 0, height % 2, 0, width % 2, cv2.BORDER_REPLICATE)
+        if self._last_pts is None:
+            self._start(frame.time, image.shape)
+        pts = round((frame.time - self._start_time) / self._tick)
+        if self._last_pts is not None:
+            pts = max(pts, self._last_pts + 1)
+            self._durations[self._last_pts] = pts - self._last_pts
+        self._last_pts = pts
+
+        picture = from_rgb(image, self._pixels, self._scaler)
+        picture.pts, picture.time_base = pts, self._tick
+        self._encode(picture)
+        if self._sound:
+            self._sound.write_until(frame.time - self._start_time)
+
+    def finish(self) -> None:
+        assert self._last_pts is not None
+        self._encode(None)
+        if self._sound:
+            is_cut = math.isfinite(self._source.span.end)
+            end = float((self._last_pts + self._step) * self._tick)
+            self._sound.finish(end if is_cut else math.inf)
+        self._files.close()
+
+    def close(self) -> None:
+        """Let go of the files; an unfinished one is about to be removed."""
+        with suppress(av.FFmpegError):
+            self._files.close()
+
+    def _start(self, time: float, shape: tuple[int, ...]) -> None:
+        format, timing = self._format, self._source.timing
+        self._start_time = time
+        self._pixels, options = format.pixels, format.options(self._quality)
+        if shape[2] == 4:
+            assert format.alpha_pixels
+            self._pixels = format.alpha_pixels
+            options.pop("profile", None)  # ProRes then takes 4444, the one with alpha
+        stream = self._output.add_stream(format.codec, timing.rate, options)
+        assert isinstance(stream, av.VideoStream)
+        stream.height, stream.width = shape[:2]
+        stream.pix_fmt = self._pixels
+        stream.time_base = stream.codec_context.time_base = self._tick
+        stream.codec_context.thread_type = "AUTO"
+        tag_as_bt709(stream.codec_context)
+        timecode = advanced(timing.timecode or "", time, timing.rate)
+        if timecode and format.muxer == "mov":
+            stream.metadata["timecode"] = timecode
+        self._stream = stream
+        if self._source.path.is_file():
+            original = self._files.enter_context(open_container(self._source.path))
+            self._sound = Sound(original, self._output, format, timing.origin + time)
+
+    def _encode(self, picture: av.VideoFrame | None) -> None:
+        for packet in self._stream.encode(picture):
+            assert packet.pts is not None
+            packet.duration = self._durations.pop(packet.pts, self._step)
+            self._output.mux(packet)
+        # An encoder without delay has written a frame before its duration is known.
+        if len(self._durations) > 1000:
+            del self._durations[next(iter(self._durations))]
+
+
+def _tick_for(source: Source) -> Fraction:
+    """A time base that holds the source's frame times, fine enough to squeeze strays between."""
+    timing = source.timing
+    per_second = math.lcm(timing.tick.denominator, timing.rate.numerator)
+    if per_second > 1_000_000:  # QuickTime's 32-bit durations would overflow
+        per_second = timing.rate.numerator
+    return Fraction(1, per_second * math.ceil(10_000 / per_second))

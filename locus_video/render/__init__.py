@@ -1,0 +1,1 @@
+"""Draws the views: layers, cut-outs, the matte and the clean plate."""

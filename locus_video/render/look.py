@@ -1,0 +1,19 @@
+"""What a caller can choose about the picture."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+View = Literal["layers", "overlay", "object", "background", "mask", "blur"]
+VIEWS: tuple[View, ...] = get_args(View)
+VIEWS_WITH_BACKDROP: tuple[View, ...] = ("layers", "object")
+DEFAULT_BACKDROP = "gray"
+
+
+@dataclass(frozen=True)
+class Look:
+    """`size` is that of one pane; `grow` is in the source's pixels."""
+
+    view: View
+    size: tuple[int, int]
+    grow: int = 0
+    has_alpha: bool = False

@@ -1,0 +1,65 @@
+"""A frame and its result, brought to the size at which they are drawn."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from locus_video.geometry import rescaling, size_of
+from locus_video.media.source import resized
+from locus_video.records import Floats, Frame, Image, Result, Size
+
+Region = tuple[slice, slice]
+
+
+@dataclass(frozen=True)
+class Scene:
+    """`box` is x, y, width, height around all objects, and empty when there is none."""
+
+    frame: Frame
+    shot: int
+    labels: Image
+    box: tuple[int, ...]
+    camera: Floats
+
+    @property
+    def image(self) -> Image:
+        return self.frame.image
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.box[2]
+
+    def region(self, margin: int) -> Region:
+        return _widened(self.box, margin)
+
+    def mask_in(self, region: Region) -> Image:
+        """255 on the objects and 0 elsewhere."""
+        return cv2.threshold(self.labels[region], 0, 255, cv2.THRESH_BINARY)[1]
+
+
+def make_scene(frame: Frame, result: Result, size: Size, grow: int) -> Scene:
+    labels, camera = result.labels, result.camera
+    if grow:
+        labels = _grown(labels, grow)
+    if size != size_of(labels):
+        scale = rescaling(size_of(labels), size)
+        camera = scale @ camera @ np.linalg.inv(scale)
+        labels = cv2.resize(labels, size, interpolation=cv2.INTER_NEAREST_EXACT)
+        frame = Frame(frame.index, frame.time, resized(frame.image, size))
+    return Scene(frame, result.shot, labels, tuple(cv2.boundingRect(labels)), camera)
+
+
+def _widened(box: tuple[int, ...], margin: int) -> Region:
+    x, y, width, height = box
+    return np.s_[max(y - margin, 0) : y + height + margin, max(x - margin, 0) : x + width + margin]
+
+
+def _grown(labels: Image, pixels: int) -> Image:
+    region = _widened(tuple(cv2.boundingRect(labels)), pixels)
+    old = labels[region]
+    distance = cv2.distanceTransform((old == 0).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)
+    nearby = cv2.dilate(old, np.ones((2 * pixels + 1, 2 * pixels + 1), np.uint8))
+    grown = labels.copy()
+    np.copyto(grown[region], nearby, where=(old == 0) & (distance <= pixels + 0.25))
+    return grown
