@@ -1,4 +1,7 @@
-"""Aligns other frames to this one and borrows their background."""
+"""Aligns other frames to this one and borrows their background.
+
+Unsigned indices spare numba its test for negative ones.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,6 +10,8 @@ from locus_video.kernels.compile import kernel
 from locus_video.records import Floats, Image
 
 BLOCK = 8
+ONE = 1 << 16
+SHARE_OF = 1024 / np.maximum(np.arange(256), 1)
 OUTLIER = 12.0  # grey levels
 
 
@@ -29,20 +34,13 @@ def _clearness(cover: Image, u: float, v: float) -> int:
 
 
 @kernel
-def blocks_shown(
-    blocks: NDArray[np.int64], cover: Image, to_donor: Floats, least: int
-) -> NDArray[np.bool_]:
-    """For each block's (x, y), whether a donor shows one of its corners at least so clearly."""
-    shown = np.zeros(len(blocks), np.bool_)
+def shows_any(blocks: NDArray[np.int64], cover: Image, to_donor: Floats) -> bool:
+    """Whether a donor shows the middle of any of the blocks, which are given by their (x, y)."""
     for n in range(len(blocks)):
-        for corner in range(4):
-            x = blocks[n, 0] + (BLOCK - 1) * (corner & 1)
-            y = blocks[n, 1] + (BLOCK - 1) * (corner >> 1)
-            u, v = _project(to_donor, float(x), float(y))
-            if _clearness(cover, u, v) >= least:
-                shown[n] = True
-                break
-    return shown
+        u, v = _project(to_donor, blocks[n, 0] + BLOCK / 2, blocks[n, 1] + BLOCK / 2)
+        if _clearness(cover, u, v) == 255:
+            return True
+    return False
 
 
 @kernel
@@ -50,48 +48,68 @@ def borrow(
     patch: Image,
     lack: Image,
     blocks: NDArray[np.int64],
-    wanted: NDArray[np.bool_],
     image: Image,
     cover: Image,
     to_donor: Floats,
     gain: float,
-) -> tuple[int, NDArray[np.bool_]]:
-    """Average a donor's `image` into the `wanted` blocks of `patch`, and lower `lack` to match.
+) -> tuple[int, int]:
+    """Average a donor's `image` into the `blocks` of `patch`, and lower `lack` to match.
 
-    `lack` is the weight, out of 255, that each pixel has yet to receive. Returns the weight given
-    and which blocks still lack some.
+    `lack` is the weight, out of 255, that each pixel has yet to receive. Blocks that still lack
+    some move to the front; returns the weight given and their number.
     """
-    last_v, last_u = image.shape[0] - 1.001, image.shape[1] - 1.001
-    unfinished = np.ones(len(blocks), np.bool_)
-    given = 0
+    rows, columns = cover.shape
+    source, hidden = image.reshape(-1), cover.reshape(-1)
+    target, lacking = patch.reshape(-1), lack.reshape(-1)
+    given, unfinished = 0, 0
     for n in range(len(blocks)):
-        if not wanted[n]:
-            continue
-        left = 0
-        for y in range(blocks[n, 1], min(blocks[n, 1] + BLOCK, lack.shape[0])):
-            for x in range(blocks[n, 0], min(blocks[n, 0] + BLOCK, lack.shape[1])):
-                need = int(lack[y, x])
-                if need == 0:
-                    continue
-                u, v = _project(to_donor, float(x), float(y))
-                weight = min(need, _clearness(cover, u, v))
-                left += need - weight
-                if weight == 0:
-                    continue
-                u, v = min(max(u, 0.0), last_u), min(max(v, 0.0), last_v)
-                i, j = np.uint64(int(u)), np.uint64(int(v))
-                k, m = i + np.uint64(1), j + np.uint64(1)
-                across, down = int((u - int(u)) * 256 + 0.5), int((v - int(v)) * 256 + 0.5)
-                share = weight / (255 - need + weight)
-                new, old = int(1024 * share * gain + 0.5), int(1024 * (1 - share) + 0.5) << 16
-                for c in range(3):
-                    upper = (256 - across) * image[j, i, c] + across * image[j, k, c]
-                    lower = (256 - across) * image[m, i, c] + across * image[m, k, c]
-                    value = new * ((256 - down) * upper + down * lower) + old * patch[y, x, c]
-                    patch[y, x, c] = min((value + (1 << 25)) >> 26, 255)
-                lack[y, x] = need - weight
-                given += weight
-        unfinished[n] = left > 0
+        left, top = blocks[n, 0], blocks[n, 1]
+        u0, v0 = _project(to_donor, float(left), float(top))
+        u1, v1 = _project(to_donor, float(left + BLOCK), float(top))
+        u2, v2 = _project(to_donor, float(left), float(top + BLOCK))
+        shown = _clearness(cover, u0, v0) + _clearness(cover, u1 + u2 - u0, v1 + v2 - v0)
+        shown += _clearness(cover, u1, v1) + _clearness(cover, u2, v2)
+        still_lacking = 1
+        if shown and abs(u1 + u2 + v1 + v2 - 2 * (u0 + v0)) < 1e4:  # false for NaN too
+            # Within a block the map is as good as affine: step through it in 16.16 fixed point.
+            u_by_x, v_by_x = int((u1 - u0) * (ONE / BLOCK)), int((v1 - v0) * (ONE / BLOCK))
+            u_by_y, v_by_y = int((u2 - u0) * (ONE / BLOCK)), int((v2 - v0) * (ONE / BLOCK))
+            still_lacking = 0
+            for y in range(min(BLOCK, lack.shape[0] - top)):
+                row = (top + y) * lack.shape[1] + left
+                row_u, row_v = int(u0 * ONE) + y * u_by_y, int(v0 * ONE) + y * v_by_y
+                for x in range(min(BLOCK, lack.shape[1] - left)):
+                    need = int(lacking[np.uint64(row + x)])
+                    if need == 0:
+                        continue
+                    u, v = row_u + x * u_by_x, row_v + x * v_by_x
+                    i, j = (u + ONE // 2) >> 16, (v + ONE // 2) >> 16
+                    weight = 0
+                    if 0 <= i < columns and 0 <= j < rows:
+                        weight = min(need, 255 - int(hidden[np.uint64(j * columns + i)]))
+                    still_lacking += need - weight
+                    if weight == 0:
+                        continue
+                    u = min(max(u, 0), (columns - 1) * ONE - 1)
+                    v = min(max(v, 0), (rows - 1) * ONE - 1)
+                    at = 3 * ((v >> 16) * columns + (u >> 16))
+                    across, down = ((u & 0xFFFF) + 128) >> 8, ((v & 0xFFFF) + 128) >> 8
+                    share = weight * SHARE_OF[255 - need + weight]
+                    new, old = int(share * gain + 0.5), int(1024.5 - share) << 16
+                    for c in range(3):
+                        a, b = at + c, at + c + 3 * columns
+                        upper = (256 - across) * source[np.uint64(a)]
+                        upper += across * source[np.uint64(a + 3)]
+                        lower = (256 - across) * source[np.uint64(b)]
+                        lower += across * source[np.uint64(b + 3)]
+                        to = np.uint64(3 * (row + x) + c)
+                        value = new * ((256 - down) * upper + down * lower) + old * target[to]
+                        target[to] = min((value + (1 << 25)) >> 26, 255)
+                    lacking[np.uint64(row + x)] = need - weight
+                    given += weight
+        if still_lacking:
+            blocks[unfinished, 0], blocks[unfinished, 1] = left, top
+            unfinished += 1
     return given, unfinished
 
 

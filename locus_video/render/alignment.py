@@ -16,7 +16,7 @@ from locus_video.records import Floats, Image
 
 THUMBNAIL_PIXELS = 480 * 270
 SURROUND = 20  # thumbnail pixels
-SAMPLES = 600
+SAMPLES = 400
 FEWEST_SAMPLES = 40
 MOST_STEPS = 4
 SETTLED = 0.15  # thumbnail pixels
@@ -82,7 +82,7 @@ class Surround:
             )
             if seen < FEWEST_SAMPLES:
                 return start, 0.0
-            step = np.linalg.solve(sums[:, :7] + DAMPING, sums[:, 7])
+            step = cv2.solve(sums[:, :7] + DAMPING, sums[:, 7:])[1].ravel()
             change = np.eye(3)
             change[:2] += step[2:6].reshape(2, 2) @ self._to_unit
             change[:2, 2] += step[:2]

@@ -20,10 +20,11 @@ def smooth_fill(image: Image, unknown: Image) -> Image:
 
 
 def _filled(weighted: Floats) -> Floats:
+    """The last channel is how well each pixel is known, and the others are multiplied by it."""
     if max(weighted.shape[:2]) == 1:
         return weighted
-    coarse = cv2.pyrDown(weighted)
+    coarse = np.asarray(cv2.pyrDown(weighted), np.float32)
     # A coarse pixel that is half known is known well enough.
-    coarse *= 1 / np.maximum(coarse[..., 3:], 0.5)
+    coarse /= np.maximum(coarse[..., 3:], 0.5)
     spread = cv2.pyrUp(_filled(coarse), dstsize=size_of(weighted))
     return weighted + (1 - weighted[..., 3:]) * spread

@@ -15,7 +15,7 @@ import numpy as np
 
 from locus_video.geometry import size_of
 from locus_video.kernels.matte import lay_over
-from locus_video.kernels.plate import BLOCK, blocks_shown, borrow
+from locus_video.kernels.plate import BLOCK, borrow, shows_any
 from locus_video.records import Floats, Image
 from locus_video.render.alignment import Fit, Surround, Thumbnail
 from locus_video.render.inpaint import smooth_fill
@@ -27,7 +27,7 @@ DONOR_SPACING = 3
 PAST_DONORS = 10
 MARGIN = 1 / 80  # of the shorter side: blur and a mask's small errors reach past the outline
 WORST_MISMATCH = 30.0  # grey levels
-INPAINT_SIDE = 64
+INPAINT_SIDE = 48
 
 
 @dataclass(eq=False)
@@ -77,7 +77,7 @@ class Plate:
         current.by_camera, current.fit = np.eye(3), None
         background = current.scene.image
         if not current.scene.is_empty:
-            future = [s for s in coming if s.number % DONOR_SPACING == 0 or s is coming[-1]]
+            future = [s for s in coming if _is_donor(s, current) or s is coming[-1]]
             background = self._filled(current, past + future)
         if current.number % DONOR_SPACING == 0:
             if len(past) == PAST_DONORS:
@@ -96,7 +96,7 @@ class Plate:
             donor.given /= 2
             side = donor.number > current.number
             fit = donor.fit or _first_guess(donor, nearer.get(side))
-            if not blocks_shown(blocks, donor.cover, fit.to_donor @ from_patch, 128).any():
+            if not shows_any(blocks, donor.cover, fit.to_donor @ from_patch):
                 continue
             fit, mismatch = surround.fit(donor.thumbnail, fit)
             if mismatch > WORST_MISMATCH:
@@ -104,12 +104,11 @@ class Plate:
                 continue
             donor.fit, nearer[side] = fit, donor
             to_donor = fit.to_donor @ from_patch
-            wanted = blocks_shown(blocks, donor.cover, to_donor, 1)
             given, unfinished = borrow(
-                patch, lack, blocks, wanted, donor.scene.image, donor.cover, to_donor, fit.gain
+                patch, lack, blocks, donor.scene.image, donor.cover, to_donor, fit.gain
             )
             donor.given += given
-            blocks = blocks[unfinished]
+            blocks = blocks[:unfinished]
 
         on_object = current.scene.mask_in(region)
         area = cv2.countNonZero(on_object)
@@ -131,6 +130,12 @@ def _prepared(scene: Scene, number: int, by_camera: Floats) -> _Shown:
     cover = np.zeros(scene.labels.shape, np.uint8)
     cover[region] = cv2.blur(widened, (2 * feather + 1, 2 * feather + 1))
     return _Shown(scene, number, cover, region, Thumbnail.of(scene.image, cover), by_camera)
+
+
+def _is_donor(later: _Shown, current: _Shown) -> bool:
+    """Donors thin out with distance."""
+    octave = min(((later.number - current.number) // (4 * DONOR_SPACING)).bit_length(), 2)
+    return later.number % (DONOR_SPACING << octave) == 0
 
 
 def _usable(camera: Floats) -> Floats:
