@@ -41,7 +41,8 @@ def to_rgb(frame: av.VideoFrame, size: Size, scaler: VideoReformatter) -> Image:
         ).to_ndarray()
 
     if frame.color_trc in HDR_TRANSFERS:
-        return to_standard_range(by_ffmpeg("rgb48le"), frame.color_trc)
+        # Planar, because the scaler garbles rgb48 when it interpolates chroma in full.
+        return to_standard_range(by_ffmpeg("gbrp16le"), frame.color_trc)
     if frame.format.name not in PLANAR_YUV:
         return by_ffmpeg("rgb24").copy()
     yuv = cv2.merge([resized(_pixels_of(plane), size) for plane in frame.planes])

@@ -25,11 +25,11 @@ class Format:
 
 
 def _h264(quality: int) -> dict[str, str]:
-    # Half the time of "veryfast". The macroblock tree wins back most of the size for nothing.
+    # Under half the time of "veryfast". The macroblock tree wins back some size at no cost.
     return {
         "preset": "superfast",
-        "crf": f"{38 - 0.3 * quality:.1f}",
-        "x264-params": "mbtree=1:rc-lookahead=10",
+        "crf": f"{40 - 0.3 * quality:.1f}",
+        "x264-params": "mbtree=1:rc-lookahead=10:bframes=0:weightp=0",
     }
 
 

@@ -32,7 +32,6 @@ class VideoWriter:
         self._tick = _tick_for(source)
         self._step = round(1 / (source.timing.rate * self._tick))
         self._last_pts: int | None = None
-        self._durations: dict[int, int] = {}
 
     def write(self, frame: Frame) -> None:
         image = frame.image
@@ -44,7 +43,6 @@ class VideoWriter:
         pts = round((frame.time - self._start_time) / self._tick)
         if self._last_pts is not None:
             pts = max(pts, self._last_pts + 1)
-            self._durations[self._last_pts] = pts - self._last_pts
         self._last_pts = pts
 
         picture = from_rgb(image, self._pixels, self._scaler)
@@ -92,12 +90,8 @@ class VideoWriter:
 
     def _encode(self, picture: av.VideoFrame | None) -> None:
         for packet in self._stream.encode(picture):
-            assert packet.pts is not None
-            packet.duration = self._durations.pop(packet.pts, self._step)
+            packet.duration = self._step  # else the last frame would have none
             self._output.mux(packet)
-        # An encoder without delay has written a frame before its duration is known.
-        if len(self._durations) > 1000:
-            del self._durations[next(iter(self._durations))]
 
 
 def _tick_for(source: Source) -> Fraction:
