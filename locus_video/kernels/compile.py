@@ -1,17 +1,86 @@
-"""The one set of compile flags that every kernel uses."""
+"""The one way in which every kernel is compiled and cached."""
 
+import hashlib
+import logging
+import marshal
 from collections.abc import Callable
-from typing import TypeVar, cast
+from contextlib import suppress
+from functools import cache
+from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
+from numba.core.caching import FunctionCache, NullCache
+from numba.extending import is_jitted
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
 # Lets sums vectorise while keeping infinities and NaNs meaningful.
 FAST_MATH = {"reassoc", "contract", "arcp", "nsz", "afn"}
 
+log = logging.getLogger("locus_video")
+
 
 def kernel(function: Function) -> Function:
-    """Compile on first call, cache on disk, and release the GIL."""
-    jit = numba.njit(cache=True, nogil=True, fastmath=FAST_MATH, error_model="numpy")
-    return cast(Function, jit(function))
+    """Compile on first call, cache on disk where that is possible, and release the GIL."""
+    compiled: Any = numba.njit(nogil=True, fastmath=FAST_MATH, error_model="numpy")(function)
+    try:
+        compiled._cache = _DiskCache(function)  # what `cache=True` does, with our own class
+    except RuntimeError:  # neither the package's folder nor the user's cache can be written
+        compiled._cache = _NoCache()
+    return cast(Function, compiled)
+
+
+class _DiskCache(FunctionCache):
+    """A cache that is stale, damaged or full costs a compilation and nothing worse."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            found = super().load_overload(signature, context)
+        except Exception:  # a damaged pickle can raise anything
+            found = None
+            with suppress(OSError):
+                self.flush()
+        # Two first runs at once can file one signature's code under another's key.
+        if found is not None and found.signature.args == tuple(signature):
+            return found
+        _say_once("Compiling for this machine; only the first run waits for this.")
+        return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):
+            super().save_overload(signature, compiled)
+
+    def _index_key(self, signature: Any, codegen: Any) -> tuple[object, ...]:
+        return *super()._index_key(signature, codegen), _fingerprint(self._py_func)
+
+
+class _NoCache(NullCache):
+    def load_overload(self, signature: Any, context: Any) -> None:
+        _say_once(
+            "Compiling for this machine. To keep the result for later runs, "
+            "set NUMBA_CACHE_DIR to a folder that can be written."
+        )
+
+
+@cache
+def _say_once(message: str) -> None:
+    log.info(message)
+
+
+def _fingerprint(function: Any) -> str:
+    """A digest of the flags, constants and kernels that are compiled into `function`.
+
+    numba watches only the function's own file, and these may come from others.
+    """
+    digest = hashlib.sha256(repr(sorted(FAST_MATH)).encode())
+    digest.update(marshal.dumps(function.__code__.replace(co_filename=""), 2))
+    for name in function.__code__.co_names:
+        value = function.__globals__.get(name)
+        if is_jitted(value) and value.py_func is not function:
+            digest.update(_fingerprint(value.py_func).encode())
+        elif isinstance(value, np.ndarray):
+            digest.update(value.tobytes())
+        elif isinstance(value, int | float | tuple | np.generic):
+            digest.update(repr(value).encode())
+    return digest.hexdigest()

@@ -1,0 +1,76 @@
+"""Kernels are compiled once, and a cache that is stale, damaged or absent does no harm."""
+
+import importlib
+import logging
+import sys
+
+import pytest
+from numba.core import config
+
+from locus_video.kernels import compile
+
+CALLER = """
+from locus_video.kernels.compile import kernel
+from toy_helper import STEP, doubled
+@kernel
+def stepped(x): return doubled(x) + STEP
+"""
+HELPER = """
+from locus_video.kernels.compile import kernel
+STEP = {step}
+@kernel
+def doubled(x): return {factor} * x
+"""
+
+
+@pytest.fixture
+def fresh_run(tmp_path, monkeypatch, caplog):
+    """Imports and calls a kernel as a new process would; returns its value and what was logged."""
+    (tmp_path / "toy_caller.py").write_text(CALLER)
+    (tmp_path / "toy_helper.py").write_text(HELPER.format(step=1, factor=2))
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    monkeypatch.setattr(config, "CACHE_DIR", "")
+    caplog.set_level(logging.INFO, "locus_video")
+
+    def run():
+        compile._say_once.cache_clear()
+        caplog.clear()
+        try:
+            return importlib.import_module("toy_caller").stepped(10), caplog.messages
+        finally:
+            del sys.modules["toy_caller"], sys.modules["toy_helper"]
+
+    return run
+
+
+def test_only_the_first_run_compiles_and_says_so_once(fresh_run):
+    value, (message,) = fresh_run()
+    assert (value, message.split()[0]) == (21, "Compiling")
+    assert fresh_run() == (21, [])
+
+
+@pytest.mark.parametrize(("step", "factor", "value"), [(5, 2, 25), (1, 30, 301)])
+def test_an_edit_in_another_file_is_noticed(tmp_path, fresh_run, step, factor, value):
+    fresh_run()
+    (tmp_path / "toy_helper.py").write_text(HELPER.format(step=step, factor=factor))
+    assert fresh_run()[0] == value
+
+
+@pytest.mark.parametrize("pattern", ["*.nbi", "*.nbc"])
+def test_a_damaged_cache_is_rebuilt(tmp_path, fresh_run, pattern):
+    fresh_run()
+    for file in tmp_path.rglob(pattern):
+        file.write_bytes(file.read_bytes()[:40])
+    assert fresh_run()[0] == 21
+    assert fresh_run() == (21, [])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the user's cache is elsewhere")
+def test_a_read_only_install_and_home_work(tmp_path, fresh_run, monkeypatch):
+    # A file in the folder's place stops even root.
+    (tmp_path / "__pycache__").touch()
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "__pycache__"))
+    value, (message,) = fresh_run()
+    assert value == 21
+    assert "NUMBA_CACHE_DIR" in message
