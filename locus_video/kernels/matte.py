@@ -3,13 +3,41 @@
 import numpy as np
 
 from locus_video.kernels.compile import kernel
-from locus_video.records import Image
+from locus_video.records import Floats, Image
 
 # How much a sample says about its layer's pure colour, by how deep in the layer it lies.
 TRUST = ((np.arange(256) / 255) ** 12 + 1e-9).astype(np.float32)
 NOISE = 300.0  # squared colour distance below which two layers cannot be told apart
 TEXTURE_DOUBT = 1.5  # how far a layer's own variation discounts the colour evidence
 DEAD_ZONE = 0.06
+CELL = 2
+
+
+@kernel
+def _layer_means(
+    colour: Image, inside: Image, depth: Image, x: int, y: int, reach: int, sums: Floats
+) -> None:
+    """Set a row of `sums` per layer: its mean colour, mean squared length, and weight."""
+    rows, columns = inside.shape
+    sums[:] = 0
+    for j in range(-2, 3):
+        v = np.uint64(min(max(y + j * reach, 0), rows - 1))
+        for i in range(-2, 3):
+            u = np.uint64(min(max(x + i * reach, 0), columns - 1))
+            layer = 1 if inside[v, u] else 0
+            weight = TRUST[depth[v, u] if layer else 255 - depth[v, u]]
+            weight /= np.float32(1 + i * i + j * j)
+            r = np.float32(colour[v, u, 0])
+            g = np.float32(colour[v, u, 1])
+            b = np.float32(colour[v, u, 2])
+            sums[layer, 0] += weight * r
+            sums[layer, 1] += weight * g
+            sums[layer, 2] += weight * b
+            sums[layer, 3] += weight * (r * r + g * g + b * b)
+            sums[layer, 4] += weight
+    for layer in range(2):
+        for c in range(4):
+            sums[layer, c] /= sums[layer, 4]
 
 
 @kernel
@@ -22,32 +50,19 @@ def unmix_edges(colour: Image, inside: Image, depth: Image, alpha: Image, reach:
     """
     rows, columns = inside.shape
     pure = colour.copy()
-    sums = np.empty((2, 5), np.float32)
+    # The means vary slowly, so each serves a cell of pixels.
+    means = np.empty((columns // CELL + 1, 2, 5), np.float32)
+    measured_at = np.full(len(means), -1)
     for y in range(rows):
         for x in range(columns):
             if depth[y, x] == 0 or depth[y, x] == 255:
                 continue
-            sums[:] = 0
-            for j in range(-2, 3):
-                v = min(max(y + j * reach, 0), rows - 1)
-                for i in range(-2, 3):
-                    u = min(max(x + i * reach, 0), columns - 1)
-                    layer = 1 if inside[v, u] else 0
-                    weight = TRUST[depth[v, u] if layer else 255 - depth[v, u]]
-                    weight /= np.float32(1 + i * i + j * j)
-                    r = np.float32(colour[v, u, 0])
-                    g = np.float32(colour[v, u, 1])
-                    b = np.float32(colour[v, u, 2])
-                    sums[layer, 0] += weight * r
-                    sums[layer, 1] += weight * g
-                    sums[layer, 2] += weight * b
-                    sums[layer, 3] += weight * (r * r + g * g + b * b)
-                    sums[layer, 4] += weight
+            sums = means[x // CELL]
+            if measured_at[x // CELL] != y // CELL:
+                measured_at[x // CELL] = y // CELL
+                _layer_means(colour, inside, depth, x, y, reach, sums)
             if sums[0, 4] == 0 or sums[1, 4] == 0:
                 continue
-            for layer in range(2):
-                for c in range(4):
-                    sums[layer, c] /= sums[layer, 4]
 
             along, contrast, variance = 0.0, 0.0, sums[0, 3] + sums[1, 3]
             for c in range(3):

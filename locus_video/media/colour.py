@@ -1,6 +1,6 @@
 """Conversion between a codec's pixels and RGB.
 
-Eight-bit planar YUV, which is nearly all footage, goes through OpenCV. FFmpeg's scaler is either
+Eight-bit planar YUV, which is nearly all footage, has paths of its own. FFmpeg's scaler is either
 a level too dark or, when told to be accurate, takes four times as long.
 """
 
@@ -13,6 +13,7 @@ import numpy as np
 from av.video.reformatter import Interpolation, VideoReformatter
 from numpy.typing import NDArray
 
+from locus_video.kernels.yuv import BITS, to_yuv420
 from locus_video.media.hdr import HDR_TRANSFERS, to_standard_range
 from locus_video.media.source import resized
 from locus_video.records import Floats, Image, Size
@@ -45,22 +46,26 @@ def to_rgb(frame: av.VideoFrame, size: Size, scaler: VideoReformatter) -> Image:
         return to_standard_range(by_ffmpeg("gbrp16le"), frame.color_trc)
     if frame.format.name not in PLANAR_YUV:
         return by_ffmpeg("rgb24").copy()
-    yuv = cv2.merge([resized(_pixels_of(plane), size) for plane in frame.planes])
+    yuv = cv2.merge([resized(_padded_rows_of(p)[:, : p.width], size) for p in frame.planes])
     is_full = frame.color_range == FULL_RANGE or frame.format.name.startswith("yuvj")
     return cv2.transform(yuv, _yuv_to_rgb(matrix, is_full))
 
 
 def from_rgb(image: Image, pixels: str, scaler: VideoReformatter) -> av.VideoFrame:
     """Return RGB or RGBA as a frame of limited-range BT.709 in the format `pixels`."""
-    if pixels not in PLANAR_YUV:
-        packed = av.VideoFrame.from_ndarray(image, "rgb24" if image.shape[2] == 3 else "rgba")
+    height, width, channels = image.shape
+    if pixels not in ("yuv420p", "yuva420p") or height % 2 or width % 2:
+        packed = av.VideoFrame.from_ndarray(image, "rgb24" if channels == 3 else "rgba")
         return scaler.reformat(
             packed, format=pixels, dst_colorspace=BT709, dst_color_range=LIMITED_RANGE, threads=1
         )
-    frame = av.VideoFrame(image.shape[1], image.shape[0], pixels)
-    channels = cv2.split(cv2.transform(image, _rgb_to_yuv(BT709, False)[:3]))
-    for plane, channel in zip(frame.planes, channels, strict=True):
-        _pixels_of(plane)[:] = resized(channel, (plane.width, plane.height))
+    frame = av.VideoFrame(width, height, pixels)
+    luma, blue, red, *alpha = map(_padded_rows_of, frame.planes)
+    if alpha:
+        alpha[0][:, :width] = image[..., 3]
+        image = cv2.cvtColor(image, cv2.COLOR_RGBA2RGB)
+    weights = np.round(_rgb_to_yuv(BT709, False)[:3] * 2**BITS).astype(np.int32)
+    to_yuv420(np.ascontiguousarray(image), weights, luma, blue, red)
     return frame
 
 
@@ -79,9 +84,8 @@ def _matrix_of(frame: av.VideoFrame) -> int:
     return BT709 if frame.colorspace in (RGB, UNSPECIFIED) and is_hd else BT601
 
 
-def _pixels_of(plane: av.video.plane.VideoPlane) -> Image:
-    rows = np.frombuffer(memoryview(plane), np.uint8).reshape(plane.height, -1)
-    return rows[:, : plane.width]
+def _padded_rows_of(plane: av.video.plane.VideoPlane) -> Image:
+    return np.frombuffer(memoryview(plane), np.uint8).reshape(plane.height, -1)
 
 
 @cache

@@ -124,7 +124,7 @@ class Plate:
 def _prepared(scene: Scene, number: int, by_camera: Floats) -> _Shown:
     margin = max(2, round(MARGIN * min(scene.labels.shape)))
     region = scene.region(4 * margin)
-    feather = margin // 2 + 1
+    feather = margin // 4 + 1
     side = 2 * (margin + feather) + 1
     widened = cv2.dilate(scene.mask_in(region), np.ones((side, side), np.uint8))
     cover = np.zeros(scene.labels.shape, np.uint8)
@@ -140,7 +140,7 @@ def _is_donor(later: _Shown, current: _Shown) -> bool:
 
 def _usable(camera: Floats) -> Floats:
     """No real camera halves or doubles its picture in a frame; such a fit has failed."""
-    return camera if 0.25 < np.linalg.det(camera) < 4 else np.eye(3)
+    return camera if 0.25 < cv2.determinant(camera) < 4 else np.eye(3)
 
 
 def _rebase(frames: list[_Shown], to_previous: Floats) -> None:
