@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from locus_video.api.learned import held_back, resolved
-from locus_video.api.options import require
+from locus_video.api.options import checked_settings, require
 from locus_video.geometry import size_of
 from locus_video.learning.video import VideoLearner
 from locus_video.media.source import DEFAULT_RATE, check_size
 from locus_video.records import Frame, Result
-from locus_video.settings import Features, Settings
+from locus_video.settings import Features
 
 
 def segment(
@@ -32,7 +32,7 @@ def segment(
         not isinstance(frames, str | bytes) and isinstance(frames, Iterable),
         "segment takes an iterable of arrays. For a file, call split.",
     )
-    return _results(VideoLearner(Settings(features)), _checked(frames, fps))
+    return _results(VideoLearner(checked_settings(features)), _checked(frames, fps))
 
 
 def _results(learner: VideoLearner, frames: Iterable[Frame]) -> Generator[Result, None, None]:

@@ -1,8 +1,10 @@
 """Checks on the options of a call, before any file is touched."""
 
 import os
+from collections.abc import Collection
 
 from locus_video.errors import LocusError
+from locus_video.settings import Features, Settings, Term
 
 PathName = str | os.PathLike[str]
 DEFAULT_QUALITY = 60
@@ -15,3 +17,10 @@ class OptionError(LocusError, ValueError):
 def require(condition: object, message: str) -> None:
     if not condition:
         raise OptionError(message)
+
+
+def checked_settings(features: Features, without: Collection[Term] = ()) -> Settings:
+    try:
+        return Settings(features, frozenset(without))
+    except ValueError as error:
+        raise OptionError(str(error)) from None

@@ -12,7 +12,7 @@ from pathlib import Path
 from locus_video.api.given_masks import results_from_masks
 from locus_video.api.handover import hand_over
 from locus_video.api.learned import held_back, resolved
-from locus_video.api.options import DEFAULT_QUALITY, PathName, require
+from locus_video.api.options import DEFAULT_QUALITY, PathName, checked_settings, require
 from locus_video.api.outputs import Outputs, Progress, holds_alpha, kind_of
 from locus_video.api.summary import Summary
 from locus_video.errors import LocusError, LocusWarning
@@ -74,7 +74,7 @@ def split(
     )
     _check_look(view, background, quality, grow)
     kind = None if output is None else kind_of(output)
-    settings = Settings(features, frozenset(without))
+    settings = checked_settings(features, without)
     source = _open(Path(input), start, end, fps)
     given = None if from_masks is None else MaskFolder(Path(from_masks), source.size)
     size = _pane_size(source.size, height)

@@ -1,18 +1,18 @@
 """Chooses the subcommand, and turns failures into a line and an exit status."""
 
-import signal
 import sys
 from collections.abc import Sequence
 
 import click
 
 from locus_video.api.options import OptionError
+from locus_video.cli.interrupt import INTERRUPTED, prompt_interrupts
 from locus_video.cli.video import split
 from locus_video.errors import LocusError
 
 PROGRAM = "locus-video"
 SUBCOMMANDS: dict[str, click.Command] = {"split": split}
-FAILURE, WRONG_CALL, INTERRUPTED = 1, 2, 130
+FAILURE, WRONG_CALL = 1, 2
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -21,10 +21,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     command, name = split, PROGRAM
     if words and words[0] in SUBCOMMANDS:
         command, name = SUBCOMMANDS[words[0]], f"{PROGRAM} {words.pop(0)}"
-    # A polite kill unwinds as Ctrl-C does, so that drafts are removed.
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        command.main(words, name, standalone_mode=False)
+        with prompt_interrupts():
+            command.main(words, name, standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         return WRONG_CALL
@@ -36,10 +35,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _fail(str(error), FAILURE)
     except MemoryError:
         return _fail("Out of memory. Close other programs, or scale the input down.", FAILURE)
-    except click.Abort:
+    except (click.Abort, KeyboardInterrupt):
         return _fail("Interrupted.", INTERRUPTED)
-    finally:
-        signal.signal(signal.SIGTERM, previous)
     return 0
 
 

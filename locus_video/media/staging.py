@@ -4,15 +4,27 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from threading import Lock
 from typing import Self
 
 import av
 
 from locus_video.errors import LocusError
 from locus_video.media.numbered_pngs import NUMBERED_NAME, is_ours, numbered_files
+
+_open_stagings: set["Staging"] = set()
+_publishing = Lock()
+
+
+def abandon_drafts() -> None:
+    """Remove every draft, for a process that is about to exit without unwinding."""
+    _publishing.acquire()  # and keep it, so that nothing is published from now on
+    for staging in list(_open_stagings):
+        staging.discard_all()
 
 
 @contextmanager
@@ -42,11 +54,12 @@ class Staging:
         self._drafts: list[Draft] = []
 
     def __enter__(self) -> Self:
+        _open_stagings.add(self)
         return self
 
     def __exit__(self, *_: object) -> None:
-        for draft in list(self._drafts):
-            self.discard(draft)
+        self.discard_all()
+        _open_stagings.discard(self)
 
     @property
     def names(self) -> tuple[Path, ...]:
@@ -85,18 +98,25 @@ class Staging:
 
     def discard(self, draft: Draft) -> None:
         self._drafts.remove(draft)
-        if draft.path.is_dir():
-            shutil.rmtree(draft.path)
-        elif draft.path.exists():
-            draft.path.unlink()
+        _remove(draft.path)
+
+    def discard_all(self) -> None:
+        for draft in self._drafts:
+            _remove(draft.path)
 
     def commit(self) -> None:
-        for draft in self._drafts:
-            with writing(draft.name):
-                if draft.path.is_dir() and draft.final.is_dir():
-                    _merge(draft.path, draft.final)
-                else:
-                    draft.path.replace(draft.final)
+        # Ctrl-C reaches only the main thread, so it cannot leave half of the outputs replaced.
+        with ThreadPoolExecutor(1, "locus-publish") as worker:
+            worker.submit(self._publish).result()
+
+    def _publish(self) -> None:
+        with _publishing:
+            for draft in self._drafts:
+                with writing(draft.name):
+                    if draft.path.is_dir() and draft.final.is_dir():
+                        _merge(draft.path, draft.final)
+                    else:
+                        draft.path.replace(draft.final)
 
     def _add(self, name: Path, final: Path, parent: Path) -> Draft:
         self._drafts.append(Draft(name, final, parent / f".locus-{secrets.token_hex(4)}.partial"))
@@ -127,6 +147,15 @@ def _collides(path: Path, other: Path) -> bool:
     """Whether `path` is `other` or one of its numbered PNGs. Many file systems ignore case."""
     names = [path, path.parent] if NUMBERED_NAME.fullmatch(path.name) else [path]
     return any(str(name).casefold() == str(other).casefold() for name in names)
+
+
+def _remove(path: Path) -> None:
+    """Never raises: that would hide the failure that is being cleaned up after."""
+    with suppress(OSError):
+        if path.is_dir():
+            shutil.rmtree(path, ignore_errors=True)
+        else:
+            path.unlink()
 
 
 def _merge(draft: Path, final: Path) -> None:

@@ -24,6 +24,7 @@ TEXT_FORMATS = {"tty", "bin", "xbin", "adf", "idf"}  # FFmpeg would draw these a
 INDEXED_FORMATS = {"mov", "matroska"}  # these state their duration and seek exactly
 FRAME_PER_PACKET = {"h264", "hevc", "vp9", "av1", "prores", "dnxhd", "mjpeg", "ffv1"}
 MISSING_SECONDS_ALLOWED = 0.5
+TRANSPORT_PACKET_SIZES = 188, 192, 204
 
 
 class VideoFile:
@@ -169,6 +170,8 @@ class VideoFile:
         if self._format in INDEXED_FORMATS and container.duration:
             missing = container.duration / av.time_base - reached
             self.is_damaged |= missing > MISSING_SECONDS_ALLOWED
+        if self._format == "mpegts":  # which states no duration, but comes in whole packets
+            self.is_damaged |= all(container.size % size for size in TRANSPORT_PACKET_SIZES)
         yield None
 
 

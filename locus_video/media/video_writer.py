@@ -73,7 +73,9 @@ class VideoWriter:
             assert format.alpha_pixels
             self._pixels = format.alpha_pixels
             options.pop("profile", None)  # ProRes then takes 4444, the one with alpha
-        stream = self._output.add_stream(format.codec, timing.rate, options)
+        # The quick ProRes encoder takes only even widths.
+        codec = "prores_ks" if format.codec == "prores_aw" and shape[1] % 2 else format.codec
+        stream = self._output.add_stream(codec, timing.rate, options)
         assert isinstance(stream, av.VideoStream)
         stream.height, stream.width = shape[:2]
         stream.pix_fmt = self._pixels
