@@ -13,7 +13,7 @@ import numpy as np
 from av.video.reformatter import Interpolation, VideoReformatter
 from numpy.typing import NDArray
 
-from locus_video.kernels.yuv import BITS, to_yuv420
+from locus_video.kernels.yuv import BITS, from_yuv420, to_yuv420
 from locus_video.media.hdr import HDR_TRANSFERS, to_standard_range
 from locus_video.media.source import resized
 from locus_video.records import Floats, Image, Size
@@ -46,9 +46,15 @@ def to_rgb(frame: av.VideoFrame, size: Size, scaler: VideoReformatter) -> Image:
         return to_standard_range(by_ffmpeg("gbrp16le"), frame.color_trc)
     if frame.format.name not in PLANAR_YUV:
         return by_ffmpeg("rgb24").copy()
-    yuv = cv2.merge([resized(_padded_rows_of(p)[:, : p.width], size) for p in frame.planes])
     is_full = frame.color_range == FULL_RANGE or frame.format.name.startswith("yuvj")
-    return cv2.transform(yuv, _yuv_to_rgb(matrix, is_full))
+    to_colour = _yuv_to_rgb(matrix, is_full)
+    planes = [_padded_rows_of(plane) for plane in frame.planes]
+    if size == (frame.width, frame.height) and frame.format.name.endswith("420p"):
+        return from_yuv420(planes[0], planes[1], planes[2], frame.width, _fixed(to_colour))
+    scaled = [
+        resized(rows[:, : p.width], size) for rows, p in zip(planes, frame.planes, strict=True)
+    ]
+    return np.asarray(cv2.transform(cv2.merge(scaled), to_colour))
 
 
 def from_rgb(image: Image, pixels: str, scaler: VideoReformatter) -> av.VideoFrame:
@@ -64,7 +70,7 @@ def from_rgb(image: Image, pixels: str, scaler: VideoReformatter) -> av.VideoFra
     if alpha:
         alpha[0][:, :width] = image[..., 3]
         image = cv2.cvtColor(image, cv2.COLOR_RGBA2RGB)
-    weights = np.round(_rgb_to_yuv(BT709, False)[:3] * 2**BITS).astype(np.int32)
+    weights = _fixed(_rgb_to_yuv(BT709, False)[:3])
     to_yuv420(np.ascontiguousarray(image), weights, luma, blue, red)
     return frame
 
@@ -86,6 +92,10 @@ def _matrix_of(frame: av.VideoFrame) -> int:
 
 def _padded_rows_of(plane: av.video.plane.VideoPlane) -> Image:
     return np.frombuffer(memoryview(plane), np.uint8).reshape(plane.height, -1)
+
+
+def _fixed(weights: Floats) -> NDArray[np.int32]:
+    return np.round(weights * 2**BITS).astype(np.int32)
 
 
 @cache

@@ -1,6 +1,7 @@
 """Encodes pictures into a video file with the source's timing, sound and timecode."""
 
 import math
+import os
 from contextlib import ExitStack, suppress
 from fractions import Fraction
 from pathlib import Path
@@ -16,6 +17,8 @@ from locus_video.media.sound import Sound
 from locus_video.media.source import Source
 from locus_video.media.timecode import advanced
 from locus_video.records import Frame
+
+MOST_THREADS = 4  # each holds frames of its own, and more would only wait for the learner
 
 
 class VideoWriter:
@@ -81,6 +84,7 @@ class VideoWriter:
         stream.pix_fmt = self._pixels
         stream.time_base = stream.codec_context.time_base = self._tick
         stream.codec_context.thread_type = "AUTO"
+        stream.codec_context.thread_count = min(os.cpu_count() or 1, MOST_THREADS)
         tag_as_bt709(stream.codec_context)
         timecode = advanced(timing.timecode or "", time, timing.rate)
         if timecode and format.muxer == "mov":

@@ -25,7 +25,7 @@ class Cutout:
 
 
 def cut_out(scene: Scene) -> Cutout:
-    band = max(2, round(min(scene.labels.shape) / PIXELS_PER_BAND_PIXEL))
+    band = max(2, round(min(scene.size) / PIXELS_PER_BAND_PIXEL))
     reach = band + 1
     region = scene.region(band + 2 * reach)
     inside = scene.mask_in(region)

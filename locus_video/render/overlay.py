@@ -27,7 +27,7 @@ def overlays(scenes: Iterable[Scene]) -> Iterator[tuple[Scene, Image]]:
         canvas = scene.image.copy()
         region = scene.region(1)
         corner = region[1].start, region[0].start
-        labels = scene.labels[region]
+        labels = scene.labels_in(region)
         earlier, trails = trails if scene.shot == shot else {}, {}
         shot = scene.shot
         counts = cv2.calcHist([labels], [0], None, [256], [0, 256]).ravel()

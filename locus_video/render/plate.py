@@ -5,6 +5,7 @@ Donors are every few frames of a short look-ahead, and the past frames that have
 One that showed the ground before an object came to rest on it is thus kept for as long as it rests.
 """
 
+import math
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -21,7 +22,7 @@ from locus_video.render.alignment import Fit, Surround, Thumbnail
 from locus_video.render.inpaint import smooth_fill
 from locus_video.render.scene import Region, Scene
 
-LOOK_AHEAD_PIXELS = 60_000_000  # at five bytes each
+LOOK_AHEAD_PIXELS = 60_000_000  # at three or four bytes each
 LOOK_AHEAD_FRAMES = 8, 60
 DONOR_SPACING = 3
 PAST_DONORS = 10
@@ -32,16 +33,26 @@ INPAINT_SIDE = 48
 
 @dataclass(eq=False)
 class _Shown:
-    """One frame. `cover` is 255 where it hides the background and fades to 0 around that."""
+    """One frame. Over `region`, `hidden` is 255 on its objects and fades to 0 around them."""
 
     scene: Scene
     number: int
-    cover: Image
+    hidden: Image
     region: Region
     thumbnail: Thumbnail
     by_camera: Floats  # from the frame being filled to this one
     fit: Fit | None = None
     given: float = 0.0
+    _cover: Image | None = None
+
+    def cover(self) -> Image:
+        """`hidden` over the whole picture. Only frames that serve as donors for long keep it."""
+        if self._cover is not None:
+            return self._cover
+        cover = _over_picture(self.hidden, self.region, self.scene)
+        if self.number % DONOR_SPACING == 0:
+            self._cover = cover
+        return cover
 
 
 class Plate:
@@ -66,7 +77,7 @@ class Plate:
         for number, scene in enumerate(scenes):
             by_camera = _usable(scene.camera) @ coming[-1].by_camera if coming else np.eye(3)
             coming.append(_prepared(scene, number, by_camera))
-            if len(coming) > min(max(LOOK_AHEAD_PIXELS // scene.labels.size, fewest), most):
+            if len(coming) > min(max(LOOK_AHEAD_PIXELS // math.prod(scene.size), fewest), most):
                 yield self._fill_next(past, coming)
         while coming:
             yield self._fill_next(past, coming)
@@ -87,16 +98,19 @@ class Plate:
 
     def _filled(self, current: _Shown, donors: list[_Shown]) -> Image:
         region = current.region
-        patch, lack = current.scene.image[region].copy(), current.cover[region].copy()
+        patch, lack = current.scene.image[region].copy(), current.hidden.copy()
         from_patch = np.array([[1.0, 0, region[1].start], [0, 1, region[0].start], [0, 0, 1]])
         blocks = _blocks_touching(lack)
         surround = Surround(current.thumbnail)
         nearer: dict[bool, _Shown] = {}
         for donor in sorted(donors, key=lambda donor: abs(donor.number - current.number)):
             donor.given /= 2
+            if not len(blocks):
+                continue
             side = donor.number > current.number
             fit = donor.fit or _first_guess(donor, nearer.get(side))
-            if not shows_any(blocks, donor.cover, fit.to_donor @ from_patch):
+            cover = donor.cover()
+            if not shows_any(blocks, cover, fit.to_donor @ from_patch):
                 continue
             fit, mismatch = surround.fit(donor.thumbnail, fit)
             if mismatch > WORST_MISMATCH:
@@ -105,7 +119,7 @@ class Plate:
             donor.fit, nearer[side] = fit, donor
             to_donor = fit.to_donor @ from_patch
             given, unfinished = borrow(
-                patch, lack, blocks, donor.scene.image, donor.cover, to_donor, fit.gain
+                patch, lack, blocks, donor.scene.image, cover, to_donor, fit.gain
             )
             donor.given += given
             blocks = blocks[:unfinished]
@@ -122,14 +136,20 @@ class Plate:
 
 
 def _prepared(scene: Scene, number: int, by_camera: Floats) -> _Shown:
-    margin = max(2, round(MARGIN * min(scene.labels.shape)))
+    margin = max(2, round(MARGIN * min(scene.size)))
     region = scene.region(4 * margin)
     feather = margin // 4 + 1
     side = 2 * (margin + feather) + 1
     widened = cv2.dilate(scene.mask_in(region), np.ones((side, side), np.uint8))
-    cover = np.zeros(scene.labels.shape, np.uint8)
-    cover[region] = cv2.blur(widened, (2 * feather + 1, 2 * feather + 1))
-    return _Shown(scene, number, cover, region, Thumbnail.of(scene.image, cover), by_camera)
+    hidden = np.asarray(cv2.blur(widened, (2 * feather + 1, 2 * feather + 1)))
+    thumbnail = Thumbnail.of(scene.image, _over_picture(hidden, region, scene))
+    return _Shown(scene, number, hidden, region, thumbnail, by_camera)
+
+
+def _over_picture(part: Image, region: Region, scene: Scene) -> Image:
+    whole = np.zeros(scene.size[::-1], np.uint8)
+    whole[region] = part
+    return whole
 
 
 def _is_donor(later: _Shown, current: _Shown) -> bool:

@@ -14,7 +14,10 @@ Region = tuple[slice, slice]
 
 @dataclass(frozen=True)
 class Scene:
-    """`box` is x, y, width, height around all objects, and empty when there is none."""
+    """`box` is x, y, width, height around all objects, and empty when there is none.
+
+    `labels` covers only the box, since many scenes are held at once.
+    """
 
     frame: Frame
     shot: int
@@ -27,15 +30,26 @@ class Scene:
         return self.frame.image
 
     @property
+    def size(self) -> Size:
+        return size_of(self.image)
+
+    @property
     def is_empty(self) -> bool:
         return not self.box[2]
 
     def region(self, margin: int) -> Region:
         return _widened(self.box, margin)
 
+    def labels_in(self, region: Region) -> Image:
+        """The labels over a `region` that holds the box."""
+        x, y, width, height = self.box
+        labels = np.zeros(self.image[region].shape[:2], np.uint8)
+        labels[y - region[0].start :, x - region[1].start :][:height, :width] = self.labels
+        return labels
+
     def mask_in(self, region: Region) -> Image:
         """255 on the objects and 0 elsewhere."""
-        return cv2.threshold(self.labels[region], 0, 255, cv2.THRESH_BINARY)[1]
+        return cv2.threshold(self.labels_in(region), 0, 255, cv2.THRESH_BINARY)[1]
 
 
 def make_scene(frame: Frame, result: Result, size: Size, grow: int) -> Scene:
@@ -47,7 +61,8 @@ def make_scene(frame: Frame, result: Result, size: Size, grow: int) -> Scene:
         camera = scale @ camera @ np.linalg.inv(scale)
         labels = cv2.resize(labels, size, interpolation=cv2.INTER_NEAREST_EXACT)
         frame = Frame(frame.index, frame.time, resized(frame.image, size))
-    return Scene(frame, result.shot, labels, tuple(cv2.boundingRect(labels)), camera)
+    box = tuple(cv2.boundingRect(labels))
+    return Scene(frame, result.shot, labels[_widened(box, 0)].copy(), box, camera)
 
 
 def _widened(box: tuple[int, ...], margin: int) -> Region:

@@ -17,7 +17,7 @@ from locus_video.render.plate import Plate
 from locus_video.render.scene import Scene, make_scene
 
 BLUR_PIXELS = 144 * 81
-BLUR_SIGMA = 1.6  # at that size
+BLUR_SIGMA = 2.2  # at that size
 
 
 class Painter:
@@ -60,7 +60,7 @@ class Painter:
 
 def _with_alpha(scene: Scene) -> Image:
     cutout = cut_out(scene)
-    canvas = np.zeros((*scene.labels.shape, 4), np.uint8)
+    canvas = np.zeros((*scene.image.shape[:2], 4), np.uint8)
     # Colour goes on a little past the edge, or chroma subsampling would darken the outline.
     kept = cv2.dilate(cutout.alpha, np.ones((5, 5), np.uint8))
     rgba = cv2.cvtColor(cutout.colour, cv2.COLOR_RGB2RGBA)
@@ -80,7 +80,9 @@ def _on_blur(scene: Scene) -> Image:
     size = size_of(scene.image)
     small_size = fit_pixels(size, BLUR_PIXELS)
     # The object is taken out first, or it would glow.
-    unknown = cv2.dilate(resized(scene.mask_in(np.s_[:, :]), small_size), np.ones((3, 3), np.uint8))
+    unknown = cv2.dilate(
+        resized(scene.mask_in(scene.region(max(size))), small_size), np.ones((3, 3), np.uint8)
+    )
     ground = smooth_fill(resized(scene.image, small_size), unknown)
     canvas = cv2.resize(cv2.GaussianBlur(ground, (0, 0), BLUR_SIGMA), size)
     cut_out(scene).lay_over(canvas)

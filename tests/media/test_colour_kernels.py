@@ -1,9 +1,11 @@
+import av
+import cv2
 import numpy as np
 import pytest
 from av.video.reformatter import VideoReformatter
 
 from locus_video.kernels.tone_map import KNEE, tone_map
-from locus_video.media.colour import from_rgb
+from locus_video.media.colour import from_rgb, to_rgb
 from locus_video.media.hdr import BT2020_TO_BT709, PQ, to_standard_range
 
 
@@ -17,6 +19,19 @@ def test_yuv420_is_limited_range_bt709(shape):
         expected.append(chroma.reshape(shape[0] // 2, 2, -1, 2).mean(axis=(1, 3)))
     planes = from_rgb(image, "yuv420p", VideoReformatter()).to_ndarray()
     assert np.abs(planes.ravel() - np.concatenate(expected, axis=None)).max() < 0.55
+
+
+@pytest.mark.parametrize("size", [(2, 2), (70, 34), (130, 16)])
+def test_yuv420_is_read_with_bilinear_chroma(size):
+    width, height = size
+    planes = np.random.default_rng(0).integers(0, 256, (height * 3 // 2, width), np.uint8)
+    frame = av.VideoFrame.from_ndarray(planes, "yuv420p")
+    frame.colorspace = 1
+    luma = (planes[:height] - 16.0) * 255 / 219
+    chroma = (planes[height:].reshape(2, height // 2, -1) - 128.0) * 255 / 224
+    u, v = (cv2.resize(plane, size) for plane in chroma)
+    expected = np.dstack([luma + 1.5748 * v, luma - 0.1873 * u - 0.4681 * v, luma + 1.8556 * u])
+    assert np.abs(to_rgb(frame, size, VideoReformatter()) - expected.clip(0, 255)).max() < 0.55
 
 
 def test_tone_map_agrees_with_its_plain_twin():
