@@ -8,7 +8,7 @@ import numpy as np
 from locus_video.features.camera import fit_camera
 from locus_video.geometry import fit_pixels, rescaling, size_of
 from locus_video.media.masks import MaskFolder
-from locus_video.media.source import resized
+from locus_video.media.scaling import sampled, small_grey
 from locus_video.records import Floats, Frame, Image, Result, TrackedObject
 
 FLOW_PIXELS = 320 * 180
@@ -46,9 +46,9 @@ class _CameraFollower:
     def step(self, image: Image, labels: Image) -> Floats:
         """The homography from the previous picture's background to this one's."""
         size = fit_pixels(size_of(image), FLOW_PIXELS, np.inf)
-        grey = resized(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), size)
+        grey = small_grey(image, size)
         previous = self._previous
-        self._previous = grey, cv2.resize(labels, size, interpolation=cv2.INTER_NEAREST)
+        self._previous = grey, sampled(labels, size)
         if previous is None:
             return np.eye(3)
         flow = self._flow.calc(previous[0], grey, None)  # type: ignore[call-overload]

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from locus_video.geometry import size_of
 from locus_video.inference.outline import Estimate, resolve
 from locus_video.learning.video import analysis_size
-from locus_video.media.source import resized
+from locus_video.media.scaling import resized
 from locus_video.records import Frame, Result
 
 

@@ -81,7 +81,7 @@ def split(
 
     with ExitStack() as stack:
         backdrop = stack.enter_context(closing(Backdrop(background or DEFAULT_BACKDROP, size)))
-        inputs = [source.path, backdrop.path, given and given.path]
+        inputs = [source.path, backdrop.path, given.path if given else None]
         staging = stack.enter_context(Staging(filter(None, inputs), overwrite))
         outputs = Outputs(source, staging, stack)
         if output is not None and kind is not None:

@@ -1,6 +1,7 @@
 """Makes a steadily advancing time out of a stream's timestamps."""
 
 import av.container
+from av.format import Flags
 
 # In broadcast streams a longer step than this is a reset of the clock, not a held picture.
 LONGEST_BROADCAST_STEP = 10.0
@@ -10,7 +11,7 @@ class Clock:
     """Bridges missing timestamps and the jumps in recordings that were joined end to end."""
 
     def __init__(self, container: av.container.InputContainer) -> None:
-        self._may_reset = bool(container.format.flags & av.format.Flags.ts_discont.value)
+        self._may_reset = Flags.ts_discont in Flags(container.format.flags)
         self._shift = 0.0
         self._last: float | None = None
         self._due = 0.0

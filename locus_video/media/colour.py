@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from locus_video.kernels.yuv import BITS, from_yuv420, to_yuv420
 from locus_video.media.hdr import HDR_TRANSFERS, to_standard_range
-from locus_video.media.source import resized
+from locus_video.media.scaling import resized
 from locus_video.records import Floats, Image, Size
 
 BT709, BT601, BT2020 = 1, 5, 9  # FFmpeg's numbers for the matrices
@@ -69,7 +69,7 @@ def from_rgb(image: Image, pixels: str, scaler: VideoReformatter) -> av.VideoFra
     luma, blue, red, *alpha = map(_padded_rows_of, frame.planes)
     if alpha:
         alpha[0][:, :width] = image[..., 3]
-        image = cv2.cvtColor(image, cv2.COLOR_RGBA2RGB)
+        image = np.asarray(cv2.cvtColor(image, cv2.COLOR_RGBA2RGB), np.uint8)
     weights = _fixed(_rgb_to_yuv(BT709, False)[:3])
     to_yuv420(np.ascontiguousarray(image), weights, luma, blue, red)
     return frame

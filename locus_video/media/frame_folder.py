@@ -10,7 +10,8 @@ import PIL.Image
 
 from locus_video.errors import LocusError
 from locus_video.media.pictures import is_picture, read_picture
-from locus_video.media.source import DEFAULT_RATE, LONGEST_SIDE, WHOLE, Span, Timing, resized
+from locus_video.media.scaling import resized
+from locus_video.media.source import DEFAULT_RATE, LONGEST_SIDE, WHOLE, Span, Timing
 from locus_video.records import Frame, Size
 
 

@@ -32,7 +32,8 @@ class Orientation:
 
     def upright(self, image: Image) -> Image:
         if self.transposes:
-            image = cv2.transpose(image)
-        if self.flips_x:
-            image = cv2.flip(image, 1)
-        return cv2.flip(image, 0) if self.flips_y else image
+            image = np.asarray(cv2.transpose(image), np.uint8)
+        if self.flips_x or self.flips_y:
+            axis = -1 if self.flips_x and self.flips_y else int(self.flips_x)
+            image = np.asarray(cv2.flip(image, axis), np.uint8)
+        return image

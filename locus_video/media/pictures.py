@@ -18,6 +18,7 @@ def read_picture(path: Path) -> Image | None:
     """Return upright 8-bit RGB, or None for a file that does not decode."""
     # OpenCV's own file functions fail on some names under Windows.
     try:
-        return cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR_RGB)
+        picture = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR_RGB)
     except (OSError, cv2.error):
         return None
+    return None if picture is None else np.asarray(picture, np.uint8)

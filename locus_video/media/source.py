@@ -7,10 +7,8 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Protocol
 
-import cv2
-
 from locus_video.errors import LocusError
-from locus_video.records import Frame, Image, Size
+from locus_video.records import Frame, Size
 
 SHORTEST_SIDE = 32
 LONGEST_SIDE = 8192
@@ -76,14 +74,3 @@ def size_problem(size: Size) -> str | None:
 def check_size(name: object, size: Size) -> None:
     if problem := size_problem(size):
         raise LocusError(f"{name} is {size[0]}x{size[1]}, but {problem}. Scale it first.")
-
-
-def resized(image: Image, size: Size) -> Image:
-    """Resize without aliasing; a picture that has the size already is returned as it is."""
-    if image.shape[1::-1] == size:
-        return image
-    # INTER_AREA is quick only at whole ratios, so halve with it and interpolate the rest.
-    while image.shape[1] >= 2 * size[0] and image.shape[0] >= 2 * size[1]:
-        half = image.shape[1] // 2, image.shape[0] // 2
-        image = cv2.resize(image, half, interpolation=cv2.INTER_AREA)
-    return image if image.shape[1::-1] == size else cv2.resize(image, size)

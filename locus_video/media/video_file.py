@@ -171,7 +171,7 @@ class VideoFile:
             missing = container.duration / av.time_base - reached
             self.is_damaged |= missing > MISSING_SECONDS_ALLOWED
         if self._format == "mpegts":  # which states no duration, but comes in whole packets
-            self.is_damaged |= all(container.size % size for size in TRANSPORT_PACKET_SIZES)
+            self.is_damaged |= all((container.size or 0) % size for size in TRANSPORT_PACKET_SIZES)
         yield None
 
 

@@ -7,7 +7,7 @@ from fractions import Fraction
 from pathlib import Path
 
 import av
-import cv2
+import numpy as np
 from av.video.reformatter import VideoReformatter
 
 from locus_video.media.colour import from_rgb, tag_as_bt709
@@ -40,7 +40,7 @@ class VideoWriter:
         image = frame.image
         height, width = image.shape[:2]
         if self._format.codec == "libx264" and (height % 2 or width % 2):
-            image = cv2.copyMakeBorder(image, 0, height % 2, 0, width % 2, cv2.BORDER_REPLICATE)
+            image = np.pad(image, ((0, height % 2), (0, width % 2), (0, 0)), "edge")
         if self._last_pts is None:
             self._start(frame.time, image.shape)
         pts = round((frame.time - self._start_time) / self._tick)

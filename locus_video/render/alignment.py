@@ -11,7 +11,7 @@ import numpy as np
 
 from locus_video.geometry import rescaling, size_of
 from locus_video.kernels.plate import alignment_sums
-from locus_video.media.source import resized
+from locus_video.media.scaling import sampled, small_grey
 from locus_video.records import Floats, Image
 
 THUMBNAIL_PIXELS = 480 * 270
@@ -38,8 +38,8 @@ class Thumbnail:
         while width * height > THUMBNAIL_PIXELS:
             width, height = width // 2, height // 2
         size = width, height
-        grey = cv2.GaussianBlur(resized(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), size), (5, 5), 0)
-        small_cover = cv2.resize(cover, size, interpolation=cv2.INTER_NEAREST)
+        grey = np.asarray(cv2.GaussianBlur(small_grey(image, size), (5, 5), 0), np.uint8)
+        small_cover = sampled(cover, size)
         return cls(grey, small_cover, rescaling(size_of(image), size))
 
 

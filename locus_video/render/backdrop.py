@@ -13,7 +13,8 @@ from locus_video.errors import LocusError
 from locus_video.geometry import size_of
 from locus_video.media.pictures import is_picture, read_picture
 from locus_video.media.reading import open_source
-from locus_video.media.source import Source, Span, resized
+from locus_video.media.scaling import resized
+from locus_video.media.source import Source, Span
 from locus_video.records import Image, Size
 
 

@@ -16,7 +16,8 @@ def smooth_fill(image: Image, unknown: Image) -> Image:
     weighted = cv2.cvtColor(image, cv2.COLOR_RGB2RGBA).astype(np.float32)
     weighted *= (255 - unknown)[..., None] * np.float32(1 / 255**2)
     filled = _filled(weighted)
-    return cv2.convertScaleAbs(filled[..., :3] / np.maximum(filled[..., 3:], 1e-9), alpha=255)
+    colours = filled[..., :3] / np.maximum(filled[..., 3:], 1e-9)
+    return np.asarray(cv2.convertScaleAbs(colours, alpha=255), np.uint8)
 
 
 def _filled(weighted: Floats) -> Floats:

@@ -29,8 +29,8 @@ def cut_out(scene: Scene) -> Cutout:
     reach = band + 1
     region = scene.region(band + 2 * reach)
     inside = scene.mask_in(region)
-    depth = cv2.blur(inside, (2 * band + 1, 2 * band + 1))
+    depth = np.asarray(cv2.blur(inside, (2 * band + 1, 2 * band + 1)), np.uint8)
     window = 2 * ((band + 1) // 2) + 1
-    alpha = cv2.GaussianBlur(inside, (window, window), 0)
+    alpha = np.asarray(cv2.GaussianBlur(inside, (window, window), 0), np.uint8)
     colour = unmix_edges(np.ascontiguousarray(scene.image[region]), inside, depth, alpha, reach)
     return Cutout(region, colour, alpha)

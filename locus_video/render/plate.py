@@ -17,6 +17,7 @@ import numpy as np
 from locus_video.geometry import size_of
 from locus_video.kernels.matte import lay_over
 from locus_video.kernels.plate import BLOCK, borrow, shows_any
+from locus_video.media.scaling import resized, sampled
 from locus_video.records import Floats, Image
 from locus_video.render.alignment import Fit, Surround, Thumbnail
 from locus_video.render.inpaint import smooth_fill
@@ -141,7 +142,7 @@ def _prepared(scene: Scene, number: int, by_camera: Floats) -> _Shown:
     feather = margin // 4 + 1
     side = 2 * (margin + feather) + 1
     widened = cv2.dilate(scene.mask_in(region), np.ones((side, side), np.uint8))
-    hidden = np.asarray(cv2.blur(widened, (2 * feather + 1, 2 * feather + 1)))
+    hidden = np.asarray(cv2.blur(widened, (2 * feather + 1, 2 * feather + 1)), np.uint8)
     thumbnail = Thumbnail.of(scene.image, _over_picture(hidden, region, scene))
     return _Shown(scene, number, hidden, region, thumbnail, by_camera)
 
@@ -188,7 +189,5 @@ def _inpaint(patch: Image, lack: Image) -> None:
     step = -(-max(lack.shape) // INPAINT_SIDE)
     size = max(1, lack.shape[1] // step), max(1, lack.shape[0] // step)
     # Nearest, because an average would mix the object into its surroundings.
-    small, unknown = (
-        cv2.resize(array, size, interpolation=cv2.INTER_NEAREST_EXACT) for array in (patch, lack)
-    )
-    lay_over(patch, 0, 0, cv2.resize(smooth_fill(small, unknown), size_of(lack)), lack)
+    filled = smooth_fill(sampled(patch, size), sampled(lack, size))
+    lay_over(patch, 0, 0, resized(filled, size_of(lack)), lack)

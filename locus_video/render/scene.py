@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from locus_video.geometry import rescaling, size_of
-from locus_video.media.source import resized
+from locus_video.media.scaling import resized, sampled
 from locus_video.records import Floats, Frame, Image, Result, Size
 
 Region = tuple[slice, slice]
@@ -49,7 +49,9 @@ class Scene:
 
     def mask_in(self, region: Region) -> Image:
         """255 on the objects and 0 elsewhere."""
-        return cv2.threshold(self.labels_in(region), 0, 255, cv2.THRESH_BINARY)[1]
+        return np.asarray(
+            cv2.threshold(self.labels_in(region), 0, 255, cv2.THRESH_BINARY)[1], np.uint8
+        )
 
 
 def make_scene(frame: Frame, result: Result, size: Size, grow: int) -> Scene:
@@ -59,7 +61,7 @@ def make_scene(frame: Frame, result: Result, size: Size, grow: int) -> Scene:
     if size != size_of(labels):
         scale = rescaling(size_of(labels), size)
         camera = scale @ camera @ np.linalg.inv(scale)
-        labels = cv2.resize(labels, size, interpolation=cv2.INTER_NEAREST_EXACT)
+        labels = sampled(labels, size)
         frame = Frame(frame.index, frame.time, resized(frame.image, size))
     box = tuple(cv2.boundingRect(labels))
     return Scene(frame, result.shot, labels[_widened(box, 0)].copy(), box, camera)

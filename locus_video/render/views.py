@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from locus_video.geometry import fit_pixels, size_of
-from locus_video.media.source import resized
+from locus_video.media.scaling import resized
 from locus_video.records import Frame, Image, Result
 from locus_video.render.backdrop import Backdrop
 from locus_video.render.inpaint import smooth_fill
@@ -80,10 +80,9 @@ def _on_blur(scene: Scene) -> Image:
     size = size_of(scene.image)
     small_size = fit_pixels(size, BLUR_PIXELS)
     # The object is taken out first, or it would glow.
-    unknown = cv2.dilate(
-        resized(scene.mask_in(scene.region(max(size))), small_size), np.ones((3, 3), np.uint8)
-    )
+    mask = resized(scene.mask_in(scene.region(max(size))), small_size)
+    unknown = np.asarray(cv2.dilate(mask, np.ones((3, 3), np.uint8)), np.uint8)
     ground = smooth_fill(resized(scene.image, small_size), unknown)
-    canvas = cv2.resize(cv2.GaussianBlur(ground, (0, 0), BLUR_SIGMA), size)
+    canvas = np.asarray(cv2.resize(cv2.GaussianBlur(ground, (0, 0), BLUR_SIGMA), size), np.uint8)
     cut_out(scene).lay_over(canvas)
     return canvas
