@@ -28,7 +28,7 @@ def overlays(scenes: Iterable[Scene]) -> Iterator[tuple[Scene, Image]]:
         region = scene.region(1)
         corner = region[1].start, region[0].start
         labels = scene.labels_in(region)
-        earlier = trails if scene.shot == shot else {}
+        earlier: dict[int, Floats] = trails if scene.shot == shot else {}
         trails = {}
         shot = scene.shot
         counts = cv2.calcHist([labels], [0], None, [256], [0, 256]).ravel()
