@@ -15,6 +15,14 @@ Mask = NDArray[np.bool_]
 Size = tuple[int, int]
 
 
+MOST_LABELS = 255  # what an indexed PNG holds
+
+
+def label_of(number: int) -> int:
+    """An object's value in a label map: its number, starting again at 1 after 255."""
+    return (number - 1) % MOST_LABELS + 1
+
+
 @dataclass(frozen=True)
 class Frame:
     """One upright picture, its number in the source and its time in seconds."""
@@ -39,9 +47,9 @@ class TrackedObject:
 class Result:
     """One frame's layers, in displayed pixels.
 
-    `labels` is 0 on the background and an object's `id` on that object. `camera` is the 3x3
-    homography that takes the previous frame's background to this one's; it is the identity on
-    the first frame of a shot.
+    `labels` is 0 on the background and an object's `id` on that object (ids past 255 wrap round to
+    1). `camera` is the 3x3 homography that takes the previous frame's background to this one's; it
+    is the identity on the first frame of a shot.
     """
 
     index: int

@@ -1,9 +1,13 @@
 """Runs a stage of the pipeline in its own thread, a bounded distance ahead of its consumer."""
 
 from collections import deque
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
+
+import cv2
+from threadpoolctl import threadpool_limits
 
 T = TypeVar("T")
 
@@ -24,3 +28,15 @@ def ahead(items: Iterable[T], depth: int) -> Generator[T, None, None]:
         worker.shutdown(cancel_futures=True)
         if isinstance(source, Generator):
             source.close()
+
+
+@contextmanager
+def single_threaded_libraries() -> Iterator[None]:
+    """The stages fill the cores already, and a library's own pool would only fight them."""
+    before = cv2.getNumThreads()
+    cv2.setNumThreads(1)
+    try:
+        with threadpool_limits(1):
+            yield
+    finally:
+        cv2.setNumThreads(before)

@@ -1,26 +1,71 @@
-"""Turns the learner's estimate into a mask at the picture's full size."""
+"""Turns the learner's estimate into labels at the picture's full size."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from locus_video.records import Floats, Image, Mask, Result, TrackedObject
+from locus_video.features.view import View, crop
+from locus_video.geometry import Box, placed_box, rescaling, size_of, union
+from locus_video.inference.cut import near_outline
+from locus_video.kernels.outline import follow_outline
+from locus_video.records import Floats, Image, Result, Size, TrackedObject, label_of
+
+COLOUR_TOLERANCE = 40.0  # levels of RGB
+SPREAD = 1.5  # pixels of the view
+
+
+@dataclass(frozen=True)
+class Piece:
+    """The layers within one view: each pixel's object label or 0, and its probability of object."""
+
+    view: View
+    owners: Image
+    probability: Floats
 
 
 @dataclass(frozen=True)
 class Estimate:
+    """One frame's result at the learner's `size`. `confidences` has every object's number."""
+
     index: int
     time: float
-    mask: Mask
+    shot: int
+    size: Size
+    pieces: tuple[Piece, ...]
+    confidences: Mapping[int, float]
     camera: Floats
 
 
+def full_labels(pieces: Iterable[Piece], image: Image) -> Image:
+    """Labels for `image`, which may be larger than the picture that the pieces are of."""
+    labels = np.zeros(image.shape[:2], np.uint8)
+    for piece in pieces:
+        box = _enlarged(piece.view, image)
+        band = near_outline(piece.owners > 0, 1)
+        follow_outline(crop(labels, box), crop(image, box), piece.view.rgb, piece.owners, piece.probability, band, COLOUR_TOLERANCE, SPREAD)
+    return labels
+
+
 def resolve(estimate: Estimate, image: Image) -> Result:
-    labels = cv2.resize(estimate.mask.astype(np.uint8), image.shape[1::-1])
-    m = cv2.moments(labels, True)
-    objects = ()
-    if m["m00"]:
-        center = m["m10"] / m["m00"], m["m01"] / m["m00"]
-        objects = (TrackedObject(1, cv2.boundingRect(labels), center, int(m["m00"]), 0.5),)
-    return Result(estimate.index, estimate.time, 0, labels, objects, estimate.camera)
+    labels = full_labels(estimate.pieces, image)
+    objects = []
+    for number, confidence in sorted(estimate.confidences.items()):
+        window = union(_enlarged(piece.view, image) for piece in estimate.pieces)
+        left, top = int(window[0]), int(window[1])
+        own = (crop(labels, window) == label_of(number)).view(np.uint8)
+        x, y, width, height = cv2.boundingRect(own)
+        if width:
+            moments = cv2.moments(own[y : y + height, x : x + width])
+            x, y, area = x + left, y + top, moments["m00"]
+            center = x + moments["m10"] / area, y + moments["m01"] / area
+            objects.append(TrackedObject(number, (x, y, width, height), center, int(area), confidence))
+    enlarge = rescaling(estimate.size, size_of(image))
+    camera = enlarge @ estimate.camera @ np.linalg.inv(enlarge)
+    return Result(estimate.index, estimate.time, estimate.shot, labels, tuple(objects), camera)
+
+
+def _enlarged(view: View, image: Image) -> Box:
+    left, top, right, bottom = map(round, placed_box(view.box, rescaling(view.whole, size_of(image))))
+    return left, top, right, bottom

@@ -1,0 +1,57 @@
+"""The mask step: a minimum cut, then the paper's blend of hard and soft posterior."""
+
+from dataclasses import dataclass
+
+import cv2
+import maxflow
+import numpy as np
+
+from locus_video.kernels.graph import band_graph, neighbour_pull
+from locus_video.kernels.logistic import sigmoid
+from locus_video.records import Floats, Image, Mask
+
+HARD_SHARE = 0.3  # the paper's f
+BAND = 6  # pixels on each side of the outline that a cut may change
+
+
+@dataclass(frozen=True)
+class Posterior:
+    """The likeliest `mask`, and each pixel's `probability` of being object."""
+
+    mask: Mask
+    probability: Floats
+
+
+def near_outline(mask: Mask, reach: int) -> Mask:
+    """True within `reach` pixels of a change in `mask`."""
+    square = np.ones((2 * reach + 1,) * 2, np.uint8)
+    return cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_GRADIENT, square).view(bool)
+
+
+def cut(odds: Floats, colours: Image, gamma: float) -> Posterior:
+    """Maximise equation 11 near each change of sign in the `odds`; elsewhere the sign decides.
+
+    PyMaxflow holds the GIL, so the graph must stay small.
+    """
+    mask = odds > 0
+    free = near_outline(mask, BAND)
+    probability = sigmoid(odds)
+    if free.any():
+        pulls, links, weights = band_graph(odds, colours, free, gamma, _beta(colours))
+        graph = maxflow.GraphFloat(len(pulls), len(weights))
+        nodes = graph.add_nodes(len(pulls))
+        graph.add_edges(links[0], links[1], weights, weights)
+        graph.add_grid_tedges(nodes, np.maximum(-pulls, 0), np.maximum(pulls, 0))
+        graph.maxflow()
+        mask[free] = inside = graph.get_grid_segments(nodes)
+        probability[free] = sigmoid(pulls + neighbour_pull(links, weights, inside))
+    return Posterior(mask, np.float32(HARD_SHARE) * mask + (1 - HARD_SHARE) * probability)
+
+
+def _beta(colours: Image) -> float:
+    """GrabCut's choice: half the inverse of the mean squared difference between neighbours."""
+    if min(colours.shape[:2]) < 2:
+        return 0.0
+    down = cv2.norm(colours[1:], colours[:-1], cv2.NORM_L2SQR)
+    across = cv2.norm(colours[:, 1:], colours[:, :-1], cv2.NORM_L2SQR)
+    return 1 / ((down + across) / (colours.size / 3) + 1.0)

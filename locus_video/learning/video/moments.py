@@ -1,0 +1,95 @@
+"""The first stage of a video: each frame with its shot and its flow to both neighbours."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+
+from locus_video.features.motion import FlowMeter, Step, flow_picture, inside_bars
+from locus_video.features.view import crop
+from locus_video.geometry import Box, placed_box, rescaling, size_of, surround, union
+from locus_video.records import Floats, Frame, Image
+
+SAME_SHOT = 0.55  # the least likeness of two frames of one shot
+# Flow is measured once so many of its grid's pixels have changed by so many levels.
+CHANGED_PIXELS, CHANGED_LEVELS = 24, 10
+
+
+@dataclass
+class Moment:
+    """`back` and `forward` are None where the picture does not change, and at a shot's ends.
+
+    `grey` is the frame on the flow grid, and `inner` its part inside any black bars. Where there
+    is a step `back`, `misfits` are the change that is left after the camera, and after the flow.
+    The next stage fills in `motion`, from 0 to 1, and its `clarity`, which is low for mere noise.
+    """
+
+    frame: Frame
+    grey: Image
+    inner: Box
+    shot: int = 0
+    back: Step | None = None
+    forward: Step | None = None
+    misfits: tuple[Image, Image] | None = None
+    motion: Floats = field(init=False)
+    clarity: float = field(init=False)
+
+    @property
+    def to_picture(self) -> Floats:
+        """Takes the flow grid to the frame's pixels."""
+        return rescaling(size_of(self.grey), size_of(self.frame.image))
+
+    @property
+    def picture_box(self) -> Box:
+        return surround(placed_box(self.inner, self.to_picture), 0, size_of(self.frame.image))
+
+    @property
+    def camera(self) -> Floats:
+        """The homography that takes the last frame's background to this one's."""
+        if self.back is None:
+            return np.eye(3)
+        return np.asarray(self.to_picture @ np.linalg.inv(self.to_picture @ self.back.camera))
+
+
+def measured(frames: Iterable[Frame]) -> Iterator[Moment]:
+    """Each step starts from the last frame that changed, so repeats and slow motion do no harm."""
+    meter = FlowMeter()
+    last: Moment | None = None
+    for frame in frames:
+        grey = flow_picture(frame.image)
+        moment = Moment(frame, grey, inside_bars(grey))
+        if last is None:
+            reference = grey
+        else:
+            moment.shot = last.shot
+            if np.count_nonzero(cv2.absdiff(grey, reference) > CHANGED_LEVELS) > CHANGED_PIXELS:
+                _link(last, reference, moment, meter)
+                reference = grey
+            yield last
+        last = moment
+    if last is not None:
+        yield last
+
+
+def _link(last: Moment, reference: Image, moment: Moment, meter: FlowMeter) -> None:
+    inner = union([last.inner, moment.inner])
+    back = meter.step(moment.grey, reference, inner)
+    expected = back.fetch(reference)
+    if _likeness(crop(expected, inner), crop(moment.grey, inner)) < SAME_SHOT:
+        moment.shot += 1
+        return
+    moment.back, last.forward = back, meter.step(reference, moment.grey, inner)
+    gain = (moment.grey.mean() + 1) / (reference.mean() + 1)  # fades and flicker are no surprise
+    by_camera, by_flow = (
+        np.asarray(cv2.absdiff(cv2.convertScaleAbs(guess, alpha=gain), moment.grey), np.uint8)
+        for guess in (back.fetch_by_camera(reference), expected)
+    )
+    moment.misfits = by_camera, by_flow
+
+
+def _likeness(a: Image, b: Image) -> float:
+    """The correlation of fine detail, which exposure does not change. Blank pictures are alike."""
+    x, y = (cv2.subtract(g, cv2.blur(g, (15, 15)), dtype=cv2.CV_32F).ravel() for g in (a, b))
+    noise = 4.0 * len(x)
+    return float((x @ y + noise) / np.sqrt((x @ x + noise) * (y @ y + noise)))

@@ -1,0 +1,61 @@
+"""The second stage of a video: where things move of their own accord."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+import cv2
+import numpy as np
+
+from locus_video.features.motion import Step
+from locus_video.learning.video.moments import Moment
+from locus_video.records import Floats
+
+SETTLING = 12  # frames over which later motion is carried back, at least
+DECAY = 0.8
+PEAK_RANK = 0.995
+SATURATION = 0.5  # of the peak speed
+
+
+def with_motion(moments: Iterable[Moment]) -> Iterator[Moment]:
+    """Fill in each moment's motion: its own, averaged with what flow carries from both sides."""
+    for _, shot in groupby(moments, lambda moment: moment.shot):
+        held: list[tuple[Moment, Floats, Floats]] = []
+        arrival: Step | None = None
+        past = None
+        for moment in shot:
+            if len(held) == 2 * SETTLING:
+                yield from _settled(held)[:SETTLING]
+                del held[:SETTLING]
+            arrival = moment.back or arrival
+            own = _own_motion(moment, arrival)
+            past = own if past is None else own + _carried(past, moment.back)
+            held.append((moment, own, past))
+        yield from _settled(held)
+
+
+def _own_motion(moment: Moment, arrival: Step | None) -> Floats:
+    """The frame's motion, times a weight for how well it stands out; the weight; and a count."""
+    if moment.forward is None:
+        return np.zeros((*moment.grey.shape, 3), np.float32)
+    # Flow bleeds over what is being covered or uncovered, but on a different side each way.
+    own = np.minimum(moment.forward.own, (arrival or moment.forward).own)
+    ranked = np.sort(own[::2, ::2], axis=None)
+    typical, peak = float(ranked[len(ranked) // 2]), float(ranked[int(PEAK_RANK * len(ranked))])
+    weight = peak / (peak + 10 * typical + 0.1)
+    scaled = np.minimum(own / (SATURATION * peak + 0.05), 1)
+    return np.asarray(cv2.merge([scaled * weight, np.full_like(own, weight), np.ones_like(own)]))
+
+
+def _carried(sums: Floats, step: Step | None) -> Floats:
+    return sums if step is None else DECAY * step.fetch(sums)
+
+
+def _settled(held: list[tuple[Moment, Floats, Floats]]) -> list[Moment]:
+    future = np.zeros_like(held[0][1])
+    for moment, own, past in reversed(held):
+        carried = _carried(future, moment.forward)
+        future = own + carried
+        total, weight, count = cv2.split(past + carried)
+        moment.motion = total / (weight + 1e-6)
+        moment.clarity = float(weight[0, 0] / (count[0, 0] + 1e-6))
+    return [moment for moment, _, _ in held]

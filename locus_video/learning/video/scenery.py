@@ -1,0 +1,75 @@
+"""What the follower knows of the background: its edges, and under a fixed camera its plate."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from locus_video.features.view import View, crop, shrink
+from locus_video.geometry import Box, area, intersection, part_boxes, rescaling, size_of
+from locus_video.inference.cut import near_outline
+from locus_video.inference.outline import Piece
+from locus_video.learning.video.moments import Moment
+from locus_video.model.plate import Plate
+from locus_video.model.shape import background_odds, observe
+from locus_video.records import Floats, Mask
+
+REMEMBER = 0.8  # of the edge statistics, per frame
+EDGE_SHARE = 2.0  # the background holds stiller than the object, so its edges count for more
+ABSORB_EVERY = 4  # frames
+SURE_CHANGE, FEWEST_CHANGED = 2.0, 4
+GHOST = 1.6  # a ghost's outline is so many times sharper in the plate than in the frame
+
+
+class Scenery:
+    """Edges are kept only where the last frame's views were, and move with the camera."""
+
+    def __init__(self, edge_weight: float) -> None:
+        self._weight = edge_weight * EDGE_SHARE
+        self._edges: list[tuple[View, Floats]] = []
+        self._moved: dict[Box, Floats] = {}
+
+    def advance(self, moment: Moment, plate: Plate | None) -> None:
+        self._moment, self._plate, self._moved = moment, plate, {}
+        if plate:
+            self._change = plate.change(moment.frame.image)
+
+    def changed_boxes(self) -> list[Box]:
+        if not self._plate:
+            return []
+        width, height = size_of(self._change)
+        half = shrink(self._change, (max(1, width // 2), max(1, height // 2)))
+        return part_boxes(half > SURE_CHANGE, rescaling(size_of(half), (width, height)), FEWEST_CHANGED)
+
+    def odds(self, view: View) -> Floats | float:
+        odds = Plate.odds(self._change, view) if self._plate else 0.0
+        if self._edges:
+            last, sums = max(self._edges, key=lambda pair: area(intersection(pair[0].box, view.box)))
+            onward = np.linalg.inv(view.placement) @ self._moment.camera @ last.placement
+            moved = self._moved[view.box] = cv2.warpPerspective(sums, onward, view.size)
+            odds = odds + background_odds(moved, view.edges, self._weight)
+        return odds
+
+    def lay_ghost(self, view: View, region: Mask) -> bool:
+        """If `region` is only the place that something in the plate has left, forget that thing."""
+        if not self._plate:
+            return False
+        outline = near_outline(region, 1)
+        if not outline.any() or self._plate.view(view).edges[outline].mean() <= GHOST * view.edges[outline].mean():
+            return False
+        self._plate.forget(view, region | near_outline(region, 3))
+        return True
+
+    def learn(self, pieces: Sequence[Piece]) -> None:
+        self._edges = []
+        for piece in pieces if self._weight else ():
+            sums = observe(1 - piece.probability, piece.view.edges)
+            self._edges.append((piece.view, sums + REMEMBER * self._moved.get(piece.view.box, 0)))
+        frame = self._moment.frame
+        if self._plate and frame.index % ABSORB_EVERY == 0:
+            covered = np.zeros(frame.image.shape[:2], np.uint8)
+            for piece in pieces:
+                part = crop(covered, piece.view.box)
+                grown = cv2.dilate(piece.owners, np.ones((5, 5), np.uint8))
+                part[:] = cv2.resize(grown, size_of(part), interpolation=cv2.INTER_NEAREST)
+            self._plate.absorb(frame.image, covered > 0)

@@ -1,0 +1,31 @@
+"""How much each term of the model counts, in log-odds."""
+
+from dataclasses import dataclass, replace
+
+from locus_video.settings import Settings
+
+
+@dataclass(frozen=True)
+class Rules:
+    """Neighbouring pixels are not independent, as the model takes them to be, so terms need weights.
+
+    `smoothness` is the paper's gamma. `stiffness` is its alpha; None switches D off. `reach` is how
+    far the palette's proportions are counted, as a share of the view's mean side.
+    """
+
+    shape: float
+    edges: float
+    palette: float
+    smoothness: float = 7.0
+    stiffness: float | None = 0.5
+    reach: float = 0.06
+
+    def under(self, settings: Settings) -> "Rules":
+        """These rules without the terms that `settings` switch off."""
+        return replace(
+            self,
+            shape=self.shape * settings.uses("shape"),
+            edges=self.edges * settings.uses("edges"),
+            palette=self.palette * settings.uses("palette"),
+            stiffness=self.stiffness if settings.uses("deformation") else None,
+        )
