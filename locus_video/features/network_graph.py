@@ -51,10 +51,14 @@ class _Graph:
         """Patches plus positions, after the class token; pixel scaling is folded into the weights."""
         weight, bias = self.parameters("embeddings.patch_embeddings.projection")
         bias = bias - np.einsum("ochw,c->o", weight, IMAGENET_MEAN / IMAGENET_SPREAD)
-        weight = (weight.transpose(2, 3, 1, 0) / (255 * IMAGENET_SPREAD[:, None])).reshape(-1, WIDTH)
+        weight = (weight.transpose(2, 3, 1, 0) / (255 * IMAGENET_SPREAD[:, None])).reshape(
+            -1, WIDTH
+        )
         patches = self.add("Add", self.add("MatMul", "patches", weight), bias)
         positions = self.weights["embeddings.position_embeddings"]
-        trained = positions[:, 1:].reshape(1, TRAINED_GRID, TRAINED_GRID, WIDTH).transpose(0, 3, 1, 2)
+        trained = (
+            positions[:, 1:].reshape(1, TRAINED_GRID, TRAINED_GRID, WIDTH).transpose(0, 3, 1, 2)
+        )
         resized = self.add("Resize", trained, "", "", "grid", mode="cubic", axes=[2, 3])
         flat = self.add("Reshape", resized, np.array([1, WIDTH, -1]))
         placed = self.add("Add", patches, self.add("Transpose", flat, perm=[0, 2, 1]))

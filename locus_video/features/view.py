@@ -6,7 +6,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from locus_video.geometry import Box, fit_pixels, onto_box, rescaling, resample, size_of
+from locus_video.geometry import Box, fit_pixels, onto_box, resample, rescaling, size_of
 from locus_video.records import Floats, Image, Size
 
 

@@ -14,7 +14,9 @@ from locus_video.records import Floats
 WARM_STEPS, COLD_STEPS = (1,), (4, 4, 2, 2, 1)
 
 
-def deform(gains: Floats, upright: Floats, pose: Pose, steps: Iterable[int], stiffness: float) -> Pose:
+def deform(
+    gains: Floats, upright: Floats, pose: Pose, steps: Iterable[int], stiffness: float
+) -> Pose:
     """Move each block of D by at most each of `steps` in turn, so that `gains` fit `upright`.
 
     Squared differences are no metric, so alpha-expansion would be inexact. Dynamic programming
@@ -24,7 +26,10 @@ def deform(gains: Floats, upright: Floats, pose: Pose, steps: Iterable[int], sti
         moves = _moves() * step
         padded = cv2.copyMakeBorder(pose.bend(gains), step, step, step, step, cv2.BORDER_CONSTANT)
         scores = block_scores(padded, upright, moves, BLOCK)
-        pose = Pose(pose.transform, pose.shifts + best_moves(scores, pose.shifts, moves.astype(np.float32), stiffness))
+        pose = Pose(
+            pose.transform,
+            pose.shifts + best_moves(scores, pose.shifts, moves.astype(np.float32), stiffness),
+        )
     return pose
 
 
@@ -33,7 +38,9 @@ def best_moves(scores: Floats, shifts: Floats, moves: Floats, stiffness: float) 
     chosen = np.zeros(scores.shape[:2], np.int64)
     for _ in range(2):
         improve_rows(scores, shifts, moves, chosen, stiffness)
-        scores, shifts, chosen = (np.ascontiguousarray(a.swapaxes(0, 1)) for a in (scores, shifts, chosen))
+        scores, shifts, chosen = (
+            np.ascontiguousarray(a.swapaxes(0, 1)) for a in (scores, shifts, chosen)
+        )
     return moves[chosen]
 
 
@@ -56,13 +63,19 @@ def predict(pose: Pose, presence: Floats, flow: Floats, to_flow: Floats, bends: 
     shares = weights / weights.sum()
     middle, shift = (places * shares).sum(axis=(0, 1)), (moved * shares).sum(axis=(0, 1))
     arms = places - middle
-    growth = float(np.clip((shares * arms * moved).sum() / ((shares * arms * arms).sum() + 1), -0.1, 0.1))
+    growth = float(
+        np.clip((shares * arms * moved).sum() / ((shares * arms * arms).sum() + 1), -0.1, 0.1)
+    )
     offset = shift - growth * middle
-    transform = pose.transform @ np.array([[1 + growth, 0, offset[0]], [0, 1 + growth, offset[1]], [0, 0, 1]])
+    transform = pose.transform @ np.array(
+        [[1 + growth, 0, offset[0]], [0, 1 + growth, offset[1]], [0, 0, 1]]
+    )
     if not bends:
         return Pose(transform, pose.shifts)
     rest = (moved - shift - growth * arms) * weights
-    rest = cv2.GaussianBlur(rest, (0, 0), 1.0) / (cv2.GaussianBlur(weights, (0, 0), 1.0)[..., None] + 0.02)
+    rest = cv2.GaussianBlur(rest, (0, 0), 1.0) / (
+        cv2.GaussianBlur(weights, (0, 0), 1.0)[..., None] + 0.02
+    )
     rest = rest.astype(np.float32)
     return Pose(transform, sample(pose.shifts, pixel_grid(*blocks) - rest / BLOCK) - rest)
 

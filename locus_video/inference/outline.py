@@ -44,7 +44,16 @@ def full_labels(pieces: Iterable[Piece], image: Image) -> Image:
     for piece in pieces:
         box = _enlarged(piece.view, image)
         band = near_outline(piece.owners > 0, 1)
-        follow_outline(crop(labels, box), crop(image, box), piece.view.rgb, piece.owners, piece.probability, band, COLOUR_TOLERANCE, SPREAD)
+        follow_outline(
+            crop(labels, box),
+            crop(image, box),
+            piece.view.rgb,
+            piece.owners,
+            piece.probability,
+            band,
+            COLOUR_TOLERANCE,
+            SPREAD,
+        )
     return labels
 
 
@@ -60,12 +69,16 @@ def resolve(estimate: Estimate, image: Image) -> Result:
             moments = cv2.moments(own[y : y + height, x : x + width])
             x, y, area = x + left, y + top, moments["m00"]
             center = x + moments["m10"] / area, y + moments["m01"] / area
-            objects.append(TrackedObject(number, (x, y, width, height), center, int(area), confidence))
+            objects.append(
+                TrackedObject(number, (x, y, width, height), center, int(area), confidence)
+            )
     enlarge = rescaling(estimate.size, size_of(image))
     camera = enlarge @ estimate.camera @ np.linalg.inv(enlarge)
     return Result(estimate.index, estimate.time, estimate.shot, labels, tuple(objects), camera)
 
 
 def _enlarged(view: View, image: Image) -> Box:
-    left, top, right, bottom = map(round, placed_box(view.box, rescaling(view.whole, size_of(image))))
+    left, top, right, bottom = map(
+        round, placed_box(view.box, rescaling(view.whole, size_of(image)))
+    )
     return left, top, right, bottom

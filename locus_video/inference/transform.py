@@ -14,7 +14,9 @@ MOST_CLIMBS = 12
 COARSE = 4  # a cold search takes this many grid pixels as one
 
 
-def climb(gains: Floats, observed: Floats, start: Floats, reach: float = 1.0) -> tuple[Floats, float]:
+def climb(
+    gains: Floats, observed: Floats, start: Floats, reach: float = 1.0
+) -> tuple[Floats, float]:
     """Improve `start`, which takes the grid of `gains` to that of `observed`; also give its score.
 
     Each step shifts by `reach` grid pixels, or scales so that the outline moves by about as much.
@@ -22,7 +24,9 @@ def climb(gains: Floats, observed: Floats, start: Floats, reach: float = 1.0) ->
     width, height = size_of(gains)
     zoom = 1 + reach * 4 / (width + height)
     steps = [onto_box((1, 1), (x, y, x + 1, y + 1)) for x, y in ((reach, 0), (0, reach))]
-    steps.append(np.array([[zoom, 0, (1 - zoom) * width / 2], [0, zoom, (1 - zoom) * height / 2], [0, 0, 1]]))
+    steps.append(
+        np.array([[zoom, 0, (1 - zoom) * width / 2], [0, zoom, (1 - zoom) * height / 2], [0, 0, 1]])
+    )
     steps += [np.linalg.inv(step) for step in steps]
     best, score = start, fit(gains, observed, start)
     for _ in range(MOST_CLIMBS):
@@ -42,31 +46,51 @@ def fit(gains: Floats, observed: Floats, matrix: Floats) -> float:
     return float(overlay_score(gains, observed, matrix, stride) * covered)
 
 
-def search(gains: Floats, observed: Floats, scale: float, mirrors: Iterable[bool] = (False, True)) -> tuple[Floats, float]:
+def search(
+    gains: Floats, observed: Floats, scale: float, mirrors: Iterable[bool] = (False, True)
+) -> tuple[Floats, float]:
     """The best matrix from the grid of `gains` to that of `observed`, and its score.
 
     Correlates at every position, for five scales around `scale` and each of `mirrors`.
     """
     width, height = size_of(gains)
-    small = cv2.resize(gains, (max(1, width // COARSE), max(1, height // COARSE)), interpolation=cv2.INTER_AREA)
+    small = cv2.resize(
+        gains, (max(1, width // COARSE), max(1, height // COARSE)), interpolation=cv2.INTER_AREA
+    )
     border = len(small) // 2, small.shape[1] // 2
     levels = []
     for step in range(-2, 3):
-        size = [max(1, round(side / (COARSE * scale * SCALE_STEP**step))) for side in size_of(observed)]
+        size = [
+            max(1, round(side / (COARSE * scale * SCALE_STEP**step))) for side in size_of(observed)
+        ]
         level = cv2.resize(observed, size, interpolation=cv2.INTER_AREA)
         placement = onto_box((size[0], size[1]), (0, 0, *size_of(observed)))
-        padded = cv2.copyMakeBorder(level, border[0], border[0], border[1], border[1], cv2.BORDER_CONSTANT)
+        padded = cv2.copyMakeBorder(
+            level, border[0], border[0], border[1], border[1], cv2.BORDER_CONSTANT
+        )
         levels.append((padded, placement, COARSE * scale * SCALE_STEP**step))
     found = []
     for mirror in mirrors:
         peaks = []
         for padded, placement, cell in levels:
-            scores = cv2.matchTemplate(padded, cv2.flip(small, 1) if mirror else small, cv2.TM_CCORR)
+            scores = cv2.matchTemplate(
+                padded, cv2.flip(small, 1) if mirror else small, cv2.TM_CCORR
+            )
             _, peak, _, (x, y) = cv2.minMaxLoc(scores)
-            middle = placement @ (x - border[1] + (small.shape[1] - 1) / 2, y - border[0] + (len(small) - 1) / 2, 1)
+            middle = placement @ (
+                x - border[1] + (small.shape[1] - 1) / 2,
+                y - border[0] + (len(small) - 1) / 2,
+                1,
+            )
             peaks.append((peak * cell**2, cell / COARSE, *middle[:2]))
         _, zoom, x, y = max(peaks)
         across = -zoom if mirror else zoom
-        start = np.array([[across, 0, x - across * (width - 1) / 2], [0, zoom, y - zoom * (height - 1) / 2], [0, 0, 1]])
+        start = np.array(
+            [
+                [across, 0, x - across * (width - 1) / 2],
+                [0, zoom, y - zoom * (height - 1) / 2],
+                [0, 0, 1],
+            ]
+        )
         found.append(climb(gains, observed, start))
     return max(found, key=lambda pair: pair[1])

@@ -8,7 +8,14 @@ from locus_video.records import Floats, Image
 
 @kernel
 def carry(
-    sums: Floats, lab: Image, places: Floats, odds: Floats, their_lab: Image, beyond: float, weight: float, tolerance: float
+    sums: Floats,
+    lab: Image,
+    places: Floats,
+    odds: Floats,
+    their_lab: Image,
+    beyond: float,
+    weight: float,
+    tolerance: float,
 ) -> None:
     """Add to `sums` (2, rows, columns) the weighted `odds` at each pixel's place, and the weight.
 
@@ -29,7 +36,9 @@ def carry(
                 value = above + (v - top) * (below - above)
                 difference = 0
                 for c in range(3):
-                    step = np.int32(lab[y, x, c]) - np.int32(their_lab[int(v + 0.5), int(u + 0.5), c])
+                    step = np.int32(lab[y, x, c]) - np.int32(
+                        their_lab[int(v + 0.5), int(u + 0.5), c]
+                    )
                     difference += step * step * (4 if c else 1)
                 share = weight / (1 + difference / tolerance**2)
             sums[0, y, x] += share * value

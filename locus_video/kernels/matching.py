@@ -45,7 +45,10 @@ def block_scores(padded: Floats, observed: Floats, moves: NDArray[np.int64], blo
         for m in range(len(moves)):
             strip[:] = 0
             for y in range(row * block, (row + 1) * block):
-                ours, theirs = seen[y], gains[y + border + moves[m, 1], (border + moves[m, 0]) * depth :]
+                ours, theirs = (
+                    seen[y],
+                    gains[y + border + moves[m, 1], (border + moves[m, 0]) * depth :],
+                )
                 for i in range(len(strip)):
                     strip[i] += ours[i] * theirs[i]
             for i in range(len(strip)):
@@ -54,7 +57,9 @@ def block_scores(padded: Floats, observed: Floats, moves: NDArray[np.int64], blo
 
 
 @kernel
-def improve_rows(scores: Floats, shifts: Floats, moves: Floats, chosen: NDArray[np.int64], stiffness: float) -> None:
+def improve_rows(
+    scores: Floats, shifts: Floats, moves: Floats, chosen: NDArray[np.int64], stiffness: float
+) -> None:
     """Re-choose each row's moves in turn, exactly, with the other rows held.
 
     The objective is equation 10 for the field `shifts + moves[chosen]`, and it never falls.
@@ -75,7 +80,9 @@ def improve_rows(scores: Floats, shifts: Floats, moves: Floats, chosen: NDArray[
                 if x:
                     u, v = u - shifts[y, x - 1, 0], v - shifts[y, x - 1, 1]
                     for k in range(count):
-                        path = best[x - 1, k] - stiffness * ((u - moves[k, 0]) ** 2 + (v - moves[k, 1]) ** 2)
+                        path = best[x - 1, k] - stiffness * (
+                            (u - moves[k, 0]) ** 2 + (v - moves[k, 1]) ** 2
+                        )
                         if path > before:
                             before, came_from[x, m] = path, k
                 best[x, m] = before + scores[y, x, m] - stiffness * strain

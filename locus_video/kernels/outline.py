@@ -10,7 +10,14 @@ REACH = 2
 
 @kernel
 def follow_outline(
-    out: Image, image: Image, small: Image, owners: Image, probability: Floats, band: Mask, tolerance: float, spread: float
+    out: Image,
+    image: Image,
+    small: Image,
+    owners: Image,
+    probability: Floats,
+    band: Mask,
+    tolerance: float,
+    spread: float,
 ) -> None:
     """Label `out`, which lies over `image`, from the `owners` of the pixels of its `small` copy.
 

@@ -85,6 +85,8 @@ def read_cells(table: Floats, components: Image, places: Floats, cell: int) -> F
             right, bottom = np.uint32(min(left + 1, last_column)), np.uint32(min(top + 1, last_row))
             across, down = u - np.float32(left), v - np.float32(top)
             above = table[top, left, k] + across * (table[top, right, k] - table[top, left, k])
-            below = table[bottom, left, k] + across * (table[bottom, right, k] - table[bottom, left, k])
+            below = table[bottom, left, k] + across * (
+                table[bottom, right, k] - table[bottom, left, k]
+            )
             values[y, x] = above + down * (below - above)
     return values

@@ -18,7 +18,9 @@ def typical_colours(samples: Image, usable: Mask) -> Floats:
             n = 0
             for k in range(count):
                 if usable[k, y, x]:
-                    light = np.int32(samples[k, y, x, 0]) + samples[k, y, x, 1] + samples[k, y, x, 2]
+                    light = (
+                        np.int32(samples[k, y, x, 0]) + samples[k, y, x, 1] + samples[k, y, x, 2]
+                    )
                     entry, at = light * count + k, n
                     while at and ranked[at - 1] > entry:
                         ranked[at] = ranked[at - 1]
@@ -51,7 +53,9 @@ def departure(plate: Floats, image: Image, gain: float, floor: float, darkest: f
                 both, theirs, ours = both + seen * known, theirs + known * known, ours + seen * seen
             shade = min(max(both / theirs, lowest), np.float32(1))
             shade += np.float32(0.25) * (np.float32(1) - shade)
-            squared = max(ours - np.float32(2) * shade * both + shade * shade * theirs, np.float32(0))
+            squared = max(
+                ours - np.float32(2) * shade * both + shade * shade * theirs, np.float32(0)
+            )
             out[y, x] = np.sqrt(squared / np.float32(3)) / (plate[y, x, 3] + least)
     return out
 

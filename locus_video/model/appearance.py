@@ -43,7 +43,9 @@ class Appearance:
         return np.column_stack([scaled.T @ scaled, pull]) * (1 / len(logits))
 
     @classmethod
-    def taught(cls, lessons: Floats, ridge: float, prior: "Appearance | None" = None) -> "Appearance":
+    def taught(
+        cls, lessons: Floats, ridge: float, prior: "Appearance | None" = None
+    ) -> "Appearance":
         """One Newton step from summed `lessons`, held by `ridge` near the `prior`, or near 0."""
         hold = np.full(len(lessons), ridge)
         hold[-1] *= 0.01

@@ -90,7 +90,9 @@ class Proportions:
         return cls(logs[0] - logs[1], cell)
 
     @classmethod
-    def with_layer_sizes(cls, components: Image, probability: Floats, reach: float) -> "Proportions":
+    def with_layer_sizes(
+        cls, components: Image, probability: Floats, reach: float
+    ) -> "Proportions":
         """The log-odds of object given a component and a place, for use in another picture."""
         cell, (inside, outside) = _counted(components, probability, reach)
         return cls(np.log((inside + RAREST) / (outside + RAREST)), cell)
@@ -104,5 +106,10 @@ class Proportions:
 def _counted(components: Image, probability: Floats, reach: float) -> tuple[int, list[Floats]]:
     """The side of a cell, and for each layer the share of nearby pixels in each component."""
     cell = max(2, round(reach * components.size**0.5))
-    layers = (count_in_cells(components, weights, cell, COMPONENTS) for weights in (probability, 1 - probability))
-    return cell, [cv2.GaussianBlur(counts, (5, 5), 1.0).reshape(counts.shape) / cell**2 for counts in layers]
+    layers = (
+        count_in_cells(components, weights, cell, COMPONENTS)
+        for weights in (probability, 1 - probability)
+    )
+    return cell, [
+        cv2.GaussianBlur(counts, (5, 5), 1.0).reshape(counts.shape) / cell**2 for counts in layers
+    ]

@@ -10,7 +10,16 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from locus_video.geometry import Box, apply, area, onto_box, pixel_grid, placed_box, resample, sample
+from locus_video.geometry import (
+    Box,
+    apply,
+    area,
+    onto_box,
+    pixel_grid,
+    placed_box,
+    resample,
+    sample,
+)
 from locus_video.records import Floats, Size
 
 BLOCK = 5

@@ -35,8 +35,13 @@ class Template:
         absent = _digamma(1 + np.maximum(seen - inside, 0))
         odds, floor = _digamma(1 + inside) - absent, _digamma(1 + none) - _digamma(1 + most)
         absent += _digamma(2 + most) - _digamma(1 + most) - _digamma(2 + seen)
-        learned, prior = _edge_polynomial(inside, edges, squares), _edge_polynomial(none, none, none)
-        constant, linear, square = (edge_weight * (a - b) for a, b in zip(learned, prior, strict=True))
+        learned, prior = (
+            _edge_polynomial(inside, edges, squares),
+            _edge_polynomial(none, none, none),
+        )
+        constant, linear, square = (
+            edge_weight * (a - b) for a, b in zip(learned, prior, strict=True)
+        )
         planes = [shape_weight * absent, shape_weight * (odds - floor) + constant, linear, square]
         return cls(cv2.merge(planes), float(shape_weight * floor), mean_of(sums, INSIDE))
 

@@ -50,4 +50,6 @@ def balance_for(features: Features, settings: Settings) -> Balance:
         balance = replace(balance, appearance=0.0)
     if not settings.uses("motion"):  # it still discovers the object
         balance = replace(balance, key_motion=0.0, key_bias=0.0, motion=0.0, bias=0.0)
-    return replace(balance, key_rules=balance.key_rules.under(settings), rules=balance.rules.under(settings))
+    return replace(
+        balance, key_rules=balance.key_rules.under(settings), rules=balance.rules.under(settings)
+    )

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from locus_video.features.motion import Step
@@ -75,7 +74,16 @@ class Cue:
             odds += RECALL * link.weight * link.proportions.odds(components, places)
             if link is self.ahead:
                 sums = np.zeros((2, *components.shape), np.float32)
-                carry(sums, view.lab, places, link.anchor.odds, link.anchor.view.lab, BEYOND, link.weight, TOLERANCE)
+                carry(
+                    sums,
+                    view.lab,
+                    places,
+                    link.anchor.odds,
+                    link.anchor.view.lab,
+                    BEYOND,
+                    link.weight,
+                    TOLERANCE,
+                )
                 odds += sums[0] / (sums[1] + DOUBT)
         return odds
 
@@ -100,14 +108,26 @@ def places_along(steps: Sequence[Step | None], grid: np.ndarray) -> list[Floats]
     return places
 
 
-def cues(behind: Anchor | None, stretch: Sequence[Moment], ahead: Anchor | None, backs, forwards, plate: Plate | None) -> Iterator[Cue]:
+def cues(
+    behind: Anchor | None,
+    stretch: Sequence[Moment],
+    ahead: Anchor | None,
+    backs,
+    forwards,
+    plate: Plate | None,
+) -> Iterator[Cue]:
     """A cue for each frame after the one `behind`, up to and with the one `ahead`."""
     anchors = [anchor for anchor in (behind, ahead) if anchor]
     palette = None
     if anchors:
         palette = Palette.fit(np.hstack([a.planes.reshape(len(a.planes), -1) for a in anchors]))
-        recalled = [Proportions.with_layer_sizes(palette.assign(a.planes), a.probability, RECALL_REACH) for a in anchors]
+        recalled = [
+            Proportions.with_layer_sizes(palette.assign(a.planes), a.probability, RECALL_REACH)
+            for a in anchors
+        ]
     for i, moment in enumerate(stretch):
         share = (i + 1) / len(stretch)
         past = Link(behind, recalled[0], backs[i], 1 - share) if behind and share < 1 else None
-        yield Cue(moment, palette, past, ahead and Link(ahead, recalled[-1], forwards[i], share), plate)
+        yield Cue(
+            moment, palette, past, ahead and Link(ahead, recalled[-1], forwards[i], share), plate
+        )

@@ -8,10 +8,18 @@ import numpy as np
 
 from locus_video.features.looks import Eye
 from locus_video.features.view import View
-from locus_video.geometry import Box, area, box_of, intersection, merged, part_boxes, size_of, surround
+from locus_video.geometry import (
+    Box,
+    area,
+    box_of,
+    intersection,
+    merged,
+    size_of,
+    surround,
+)
 from locus_video.inference.outline import Estimate, Piece
 from locus_video.inference.owners import divide
-from locus_video.inference.sweep import Swept, observe_owner, sweep
+from locus_video.inference.sweep import observe_owner, sweep
 from locus_video.learning.video.balance import Balance
 from locus_video.learning.video.cues import Cue
 from locus_video.learning.video.identities import Identities
@@ -46,7 +54,9 @@ class Follower:
                 expected.append((track, box))
         self._scenery.advance(moment, cue.plate)
         boxes = [*(box for _, box in expected), *cue.boxes(), *self._scenery.changed_boxes()]
-        windows = merged(intersection(surround(box, MARGIN, size), moment.picture_box) for box in boxes)
+        windows = merged(
+            intersection(surround(box, MARGIN, size), moment.picture_box) for box in boxes
+        )
         windows = sorted(filter(area, windows), key=area, reverse=True)[:MOST_VIEWS]
 
         self._last, self._tracks, self._confidences = moment, [], {}
@@ -58,14 +68,23 @@ class Follower:
         self._scenery.learn(pieces)
         self._identities.note(frame.time, self._tracks)
         found = tuple(piece for piece in pieces if piece.owners.any())
-        return Estimate(frame.index, frame.time, moment.shot, size, found, self._confidences, moment.camera)
+        return Estimate(
+            frame.index, frame.time, moment.shot, size, found, self._confidences, moment.camera
+        )
 
     def _sweep(self, cue: Cue, view: View, tracks: list[Track]) -> Piece:
         planes = self._eye.planes(view)
         components = (cue.palette or Palette.fit(planes)).assign(planes)
         instances = [track.instance for track in tracks]
         evidence = self._evidence(cue, view, components)
-        swept = sweep(view, components, evidence, self._balance.rules, instances, partial(divide, view=view, instances=instances))
+        swept = sweep(
+            view,
+            components,
+            evidence,
+            self._balance.rules,
+            instances,
+            partial(divide, view=view, instances=instances),
+        )
         labels = np.zeros(256, np.uint8)
         for owner in range(1, int(swept.owners.max()) + 1):
             own = swept.owners == owner
@@ -77,12 +96,18 @@ class Follower:
                 assert sums is not None
                 track.learn(swept.instances[owner - 1].pose, sums, box)
             else:
-                number = self._identities.number_for(cue.moment.frame.time, box, [*tracks, *self._tracks])
-                track = Track(number, self._balance.rules, view, observe_owner(view, swept, owner), box)
+                number = self._identities.number_for(
+                    cue.moment.frame.time, box, [*tracks, *self._tracks]
+                )
+                track = Track(
+                    number, self._balance.rules, view, observe_owner(view, swept, owner), box
+                )
             track.box = box
             self._tracks.append(track)
             labels[owner] = label_of(track.number)
-            self._confidences[track.number] = float(np.mean(0.5 + 0.5 * np.tanh(0.5 * evidence[own])))
+            self._confidences[track.number] = float(
+                np.mean(0.5 + 0.5 * np.tanh(0.5 * evidence[own]))
+            )
         owners = np.asarray(cv2.LUT(swept.owners, labels), np.uint8)
         return Piece(view, owners, swept.posterior.probability)
 

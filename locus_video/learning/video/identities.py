@@ -18,7 +18,9 @@ class Identities:
 
     def note(self, time: float, tracks: Sequence[Track]) -> None:
         self._last_seen |= {track.number: (time, track.box) for track in tracks}
-        self._last_seen = {n: seen for n, seen in self._last_seen.items() if time - seen[0] < PATIENCE}
+        self._last_seen = {
+            n: seen for n, seen in self._last_seen.items() if time - seen[0] < PATIENCE
+        }
 
     def number_for(self, time: float, box: Box, present: Sequence[Track]) -> int:
         """The number of the nearest lost object, or a new one."""

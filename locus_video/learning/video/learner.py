@@ -42,11 +42,15 @@ class VideoLearner:
         numbers = count(1)
         with ExitStack() as stack:
             stack.enter_context(single_threaded_libraries())
-            moments = stack.enter_context(closing(ahead(with_motion(measured(frames)), MOMENTS_QUEUED)))
+            moments = stack.enter_context(
+                closing(ahead(with_motion(measured(frames)), MOMENTS_QUEUED))
+            )
             cues = stack.enter_context(closing(ahead(self._scouted(moments), CUES_QUEUED)))
             stack.callback(self._stopped.set)
             for _, shot in groupby(cues, lambda cue: cue.moment.shot):
-                follower = Follower(self._eye, self._balance, numbers, self._settings.uses("warm-start"))
+                follower = Follower(
+                    self._eye, self._balance, numbers, self._settings.uses("warm-start")
+                )
                 yield from map(follower.follow, shot)
 
     def _scouted(self, moments: Iterable[Moment]) -> Iterator[Cue]:

@@ -39,12 +39,16 @@ class Scenery:
             return []
         width, height = size_of(self._change)
         half = shrink(self._change, (max(1, width // 2), max(1, height // 2)))
-        return part_boxes(half > SURE_CHANGE, rescaling(size_of(half), (width, height)), FEWEST_CHANGED)
+        return part_boxes(
+            half > SURE_CHANGE, rescaling(size_of(half), (width, height)), FEWEST_CHANGED
+        )
 
     def odds(self, view: View) -> Floats | float:
         odds = Plate.odds(self._change, view) if self._plate else 0.0
         if self._edges:
-            last, sums = max(self._edges, key=lambda pair: area(intersection(pair[0].box, view.box)))
+            last, sums = max(
+                self._edges, key=lambda pair: area(intersection(pair[0].box, view.box))
+            )
             onward = np.linalg.inv(view.placement) @ self._moment.camera @ last.placement
             moved = self._moved[view.box] = cv2.warpPerspective(sums, onward, view.size)
             odds = odds + background_odds(moved, view.edges, self._weight)
@@ -55,7 +59,10 @@ class Scenery:
         if not self._plate:
             return False
         outline = near_outline(region, 1)
-        if not outline.any() or self._plate.view(view).edges[outline].mean() <= GHOST * view.edges[outline].mean():
+        if (
+            not outline.any()
+            or self._plate.view(view).edges[outline].mean() <= GHOST * view.edges[outline].mean()
+        ):
             return False
         self._plate.forget(view, region | near_outline(region, 3))
         return True

@@ -30,7 +30,9 @@ PLATE_SAMPLES = 15
 class Scout:
     """`given` is a saved class's appearance. `checkpoint` is called between slow steps."""
 
-    def __init__(self, eye: Eye, balance: Balance, given: Appearance | None, checkpoint: Callable[[], None]) -> None:
+    def __init__(
+        self, eye: Eye, balance: Balance, given: Appearance | None, checkpoint: Callable[[], None]
+    ) -> None:
         self._eye, self._balance, self._given, self._checkpoint = eye, balance, given, checkpoint
         self.appearance = self._guess = given
         self._keys: list[Key] = []
@@ -63,7 +65,9 @@ class Scout:
         """Take stock of the whole look-ahead."""
         self._until_review = LOOK_AHEAD // 3
         first, *others = (crop(key.moment.grey, self._keys[0].moment.inner) for key in self._keys)
-        self._fixed = np.mean([holds_still(first, other) for other in others] or [self._fixed]) > 0.75
+        self._fixed = (
+            np.mean([holds_still(first, other) for other in others] or [self._fixed]) > 0.75
+        )
         if self._given:
             if self._released is None:
                 self._study_all()
@@ -88,7 +92,9 @@ class Scout:
         self._lessons = self._taught = 0.0
         keys = [self._keys[i] for i in chosen]
         sightings = [self._aim(key, key.moment.picture_box, DISCOVERY_PATCHES) for key in keys]
-        self.appearance = self._guess = Appearance.first_guess((s.look, *s.examples()) for s in sightings)
+        self.appearance = self._guess = Appearance.first_guess(
+            (s.look, *s.examples()) for s in sightings
+        )
         for _ in range(DISCOVERY_ROUNDS):
             self._segment(*chosen)
             self._teach(keys, 2)
@@ -112,7 +118,11 @@ class Scout:
         for _ in range(2):
             box = intersection(surround(box, MARGIN, size, 16), picture) if box else picture
             last = key.sighting and key.sighting.look.box
-            if not area(box) or (last and area(box) > 0.7 * area(last) and area(intersection(box, last)) > 0.9 * area(box)):
+            if not area(box) or (
+                last
+                and area(box) > 0.7 * area(last)
+                and area(intersection(box, last)) > 0.9 * area(box)
+            ):
                 return
             share = area(box) / area(picture)
             sighting = self._aim(key, box, round(CLOSE_PATCHES * (4 * share) ** 0.2))
@@ -175,7 +185,9 @@ class Scout:
         if key.sighting and key.sighting.box and key.lesson is not None:
             self._lessons = REMEMBER * self._lessons + key.lesson
             self._taught = REMEMBER * self._taught + 1
-        return key, list(cues(behind, key.stretch, self._anchor, key.backs, key.forwards, self._plate))
+        return key, list(
+            cues(behind, key.stretch, self._anchor, key.backs, key.forwards, self._plate)
+        )
 
     def _new_plate(self) -> Plate:
         """The median of frames from all through the look-ahead, without the objects found in them."""
@@ -183,7 +195,11 @@ class Scout:
         samples, covered = [], []
         for key, i in frames[:: -(-len(frames) // PLATE_SAMPLES)]:
             image = key.stretch[i].frame.image
-            coarse = sample(key.sighting.coarse, key.forwards[i]) if key.sighting else np.zeros((1, 1), np.float32)
+            coarse = (
+                sample(key.sighting.coarse, key.forwards[i])
+                if key.sighting
+                else np.zeros((1, 1), np.float32)
+            )
             samples.append(image)
             covered.append(cv2.resize(cv2.dilate(coarse, np.ones((3, 3))), size_of(image)) > 0.5)
         return Plate(samples, covered)

@@ -1,6 +1,5 @@
 """One look at a key frame, and the mask that the class's appearance finds in it."""
 
-from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -36,12 +35,16 @@ class Sighting:
         self.coarse = self.vigour = np.zeros_like(moment.motion)
         self.box: Box | None = None
 
-    def segment(self, appearance: Appearance, balance: Balance, inherited: Floats, every_mover: bool) -> None:
+    def segment(
+        self, appearance: Appearance, balance: Balance, inherited: Floats, every_mover: bool
+    ) -> None:
         """Find the mask. `inherited` is the `vigour` of the neighbouring key frames' objects."""
         seen = appearance.odds(self.look, self.view, balance.appearance)
         evidence = seen + balance.key_motion * self._motion + balance.key_bias
         posterior = sweep(self.view, self._components, evidence, balance.key_rules).posterior
-        liveliness = self.view.read(self.moment.motion * self.moment.clarity + INHERITED * inherited)
+        liveliness = self.view.read(
+            self.moment.motion * self.moment.clarity + INHERITED * inherited
+        )
         _, parts = cv2.connectedComponents(posterior.mask.view(np.uint8))
         prominence = np.bincount(parts.ravel(), (liveliness * posterior.mask).ravel())
         wanted = prominence >= (0 if every_mover else COMPARABLE) * prominence.max()
