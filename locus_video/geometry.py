@@ -67,7 +67,7 @@ def sample(values: Floats, points: Floats, outside: float | None = None) -> Floa
     return cv2.remap(
         values,
         points,
-        None,  # type: ignore[call-overload]
+        None,
         cv2.INTER_LINEAR,
         borderMode=cv2.BORDER_REPLICATE if outside is None else cv2.BORDER_CONSTANT,
         borderValue=(outside or 0.0,) * 4,

@@ -5,12 +5,13 @@ pixel's centre at its integer coordinates. Pictures are RGB.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 Image = NDArray[np.uint8]
-Floats = NDArray[np.floating]
+Floats = NDArray[Any]  # float32 or float64; OpenCV's stubs promise no dtype
 Mask = NDArray[np.bool_]
 Size = tuple[int, int]
 

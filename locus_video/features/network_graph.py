@@ -48,7 +48,7 @@ class _Graph:
         return self.add("DynamicQuantizeMatMul", x, levels, step, "", bias, domain=RUNTIME, out=out)
 
     def embed(self) -> str:
-        """Patches plus positions, after the class token; pixel scaling is folded into the weights."""
+        """Patches plus positions, after the class token; the weights scale the pixels."""
         weight, bias = self.parameters("embeddings.patch_embeddings.projection")
         bias = bias - np.einsum("ochw,c->o", weight, IMAGENET_MEAN / IMAGENET_SPREAD)
         weight = (weight.transpose(2, 3, 1, 0) / (255 * IMAGENET_SPREAD[:, None])).reshape(

@@ -19,7 +19,7 @@ def divide(mask: Mask, view: View, instances: Sequence[Instance]) -> Image:
 
     Specks that belong to nothing get 0.
     """
-    count, parts, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
+    count, parts = cv2.connectedComponents(mask.view(np.uint8))
     owners = _claimed(mask, view, instances) if instances else np.zeros(mask.shape, np.uint8)
     if count == 2 and owners.any():
         return owners

@@ -40,7 +40,7 @@ def climb(
 
 
 def fit(gains: Floats, observed: Floats, matrix: Floats) -> float:
-    """The log-likelihood that the template gains under `matrix`, summed over `observed`'s pixels."""
+    """The log-likelihood that the template gains under `matrix`, over `observed`'s pixels."""
     stride = 2
     covered = abs(matrix[0, 0] * matrix[1, 1] - matrix[0, 1] * matrix[1, 0]) * stride**2
     return float(overlay_score(gains, observed, matrix, stride) * covered)
@@ -83,12 +83,12 @@ def search(
                 1,
             )
             peaks.append((peak * cell**2, cell / COARSE, *middle[:2]))
-        _, zoom, x, y = max(peaks)
+        _, zoom, mid_x, mid_y = max(peaks)
         across = -zoom if mirror else zoom
         start = np.array(
             [
-                [across, 0, x - across * (width - 1) / 2],
-                [0, zoom, y - zoom * (height - 1) / 2],
+                [across, 0, mid_x - across * (width - 1) / 2],
+                [0, zoom, mid_y - zoom * (height - 1) / 2],
                 [0, 0, 1],
             ]
         )

@@ -39,7 +39,7 @@ def carry(
                     step = np.int32(lab[y, x, c]) - np.int32(
                         their_lab[int(v + 0.5), int(u + 0.5), c]
                     )
-                    difference += step * step * (4 if c else 1)
+                    difference += int(step * step) * (4 if c else 1)
                 share = weight / (1 + difference / tolerance**2)
             sums[0, y, x] += share * value
             sums[1, y, x] += share

@@ -26,7 +26,7 @@ def overlay_score(gains: Floats, observed: Floats, matrix: Floats, stride: int) 
                 above += across * (observed[top, left + 1, c] - above)
                 below += across * (observed[top + 1, left + 1, c] - below)
                 here += gains[y, x, c] * (above + down * (below - above))
-            total += here
+            total += float(here)
     return total
 
 

@@ -41,7 +41,7 @@ def follow_outline(
                         for i in range(max(column - REACH, 0), min(column + REACH + 1, columns)):
                             difference = 0
                             for c in range(3):
-                                step = np.int32(image[y, x, c]) - np.int32(small[j, i, c])
+                                step = int(np.int32(image[y, x, c]) - np.int32(small[j, i, c]))
                                 difference += step * step
                             far = 1 + ((j - v) ** 2 + (i - u) ** 2) / spread**2
                             weight = np.float32(1 / ((1 + difference / tolerance**2) * far) ** 2)

@@ -8,4 +8,4 @@ from av.container import InputContainer
 
 def open_container(path: Path) -> InputContainer:
     # A relative name with a colon would be taken for a protocol.
-    return av.open(str(path.resolve()), metadata_errors="replace")
+    return av.open(str(path.resolve()))

@@ -39,7 +39,7 @@ class GifWriter:
         colours = np.reshape(indexed.getpalette() or [], (-1, 3))
         argb = np.full((256, 4), 255, np.uint8)
         argb[: len(colours), 1:] = colours
-        picture = av.VideoFrame.from_ndarray((np.asarray(indexed), argb), "pal8")  # type: ignore[arg-type]
+        picture = av.VideoFrame.from_ndarray((np.asarray(indexed), argb), "pal8")
         picture.pts, picture.time_base = pts, TICK
         self._encode(picture)
 

@@ -39,7 +39,7 @@ class Sound:
     def write_until(self, time: float) -> None:
         while self._next and self._next[0] < time:
             start, packet = self._next
-            self._output.mux(self._tracks[packet.stream.index].convert(packet, start))
+            self._output.mux(self._tracks[packet.stream_index].convert(packet, start))
             self._next = next(self._packets, None)
 
     def finish(self, end: float) -> None:
@@ -58,7 +58,7 @@ class Sound:
                     continue
                 stamp = None if packet.pts is None else float(packet.pts * packet.time_base)
                 duration = float((packet.duration or 1) * packet.time_base)
-                start = clocks[packet.stream.index].time_of(stamp, duration) - self._origin
+                start = clocks[packet.stream_index].time_of(stamp, duration) - self._origin
                 # The packet that ends at 0 primes the decoder.
                 if start + duration > -1e-3:
                     yield start, packet

@@ -88,7 +88,7 @@ class VideoFile:
         )
         rate = _rate_of(stream, first)
         tags = (holder.metadata.get("timecode") for holder in (*container.streams, container))
-        tick = stream.time_base or 1 / rate
+        tick = _fraction(stream.time_base) if stream.time_base else 1 / rate
         self.timing = Timing(rate, tick, self._stamp(first) or 0.0, next(filter(None, tags), None))
         self.expected_frames = self._estimate_frames(container, stream)
 
@@ -162,7 +162,7 @@ class VideoFile:
                 if packet.pts is not None:
                     end = packet.pts + (packet.duration or 0)
                     reached = max(reached, float(end * packet.time_base))
-                if packet.size and packet.stream.index == self._stream_index:
+                if packet.size and packet.stream_index == self._stream_index:
                     self.is_damaged |= packet.is_corrupt
                     yield packet
         except av.FFmpegError:
@@ -180,4 +180,8 @@ def _rate_of(stream: av.VideoStream, first: av.VideoFrame) -> Fraction:
     rates = [stream.guessed_rate, stream.average_rate]
     if first.interlaced_frame:  # the guess may count fields
         rates.reverse()
-    return next((Fraction(rate) for rate in rates if rate and rate < 1000), DEFAULT_RATE)
+    return next((_fraction(rate) for rate in rates if rate and rate < 1000), DEFAULT_RATE)
+
+
+def _fraction(ratio: av.AVRational) -> Fraction:
+    return Fraction(ratio.num, ratio.den)

@@ -73,7 +73,7 @@ class Palette:
 
 @dataclass(frozen=True)
 class Proportions:
-    """Per square `cell` and component, the log-ratio of the object's proportion to the background's."""
+    """Per square `cell` and component, the log-ratio of the two layers' proportions."""
 
     ratios: Floats
     cell: int
@@ -98,7 +98,7 @@ class Proportions:
         return cls(np.log((inside + RAREST) / (outside + RAREST)), cell)
 
     def odds(self, components: Image, places: Floats | None = None) -> Floats:
-        """Each pixel's log-ratio. `places` say where another picture's pixels lie in the fitted one."""
+        """Each pixel's log-ratio. `places` lead another picture's pixels to the fitted one."""
         places = pixel_grid(*size_of(components)) if places is None else places
         return read_cells(self.ratios, components, places, self.cell)
 

@@ -1,4 +1,4 @@
-"""The background under a fixed camera: each pixel's colour, its noise, and how often it was seen."""
+"""A fixed camera's background: each pixel's colour, its noise, and how often it was seen."""
 
 from collections.abc import Sequence
 
@@ -23,7 +23,7 @@ class Plate:
         self._pixels = typical_colours(np.stack(samples), ~np.stack(covered))
 
     def change(self, image: Image) -> Floats:
-        """How far each pixel is from the plate; 1 is where object and background are equally likely."""
+        """How far each pixel is from the plate. At 1, both layers are equally likely."""
         distance = departure(self._pixels, image, self._gain(image), NOISE_FLOOR, DARKEST_SHADE)
         distance[self._pixels[..., SEEN] == 0] = THRESHOLD
         return np.asarray(cv2.blur(distance, (3, 3)) / THRESHOLD)

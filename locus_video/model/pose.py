@@ -79,6 +79,6 @@ class Pose:
         return resample(upright, np.linalg.inv(self.transform) @ placement, size, 0.0)
 
     def gather(self, values: Floats, placement: Floats) -> Floats:
-        """`values` on a grid that `placement` takes to the picture, carried to the canonical one."""
+        """`values` on a grid that `placement` takes to the picture, on the canonical one."""
         points = apply(np.linalg.inv(placement) @ self.transform, self.to_upright)
         return sample(values, points, 0.0)

@@ -7,7 +7,7 @@ from locus_video.settings import Settings
 
 @dataclass(frozen=True)
 class Rules:
-    """Neighbouring pixels are not independent, as the model takes them to be, so terms need weights.
+    """The model takes pixels to be independent. They are not, so its terms need weights.
 
     `smoothness` is the paper's gamma. `stiffness` is its alpha; None switches D off. `reach` is how
     far the palette's proportions are counted, as a share of the view's mean side.

@@ -21,7 +21,8 @@ EDGE_MEAN, EDGE_VARIANCE, EDGE_PICTURES = 0.3, 0.05, 2.0
 class Template:
     """`gains` (rows, columns, 4) are relative to a place where the object never is.
 
-    There the log-odds of object are `floor`, and edges follow their prior. `shape` is the mean mask.
+    There the log-odds of object are `floor`, and edges follow their prior. `shape` is the
+    mean mask.
     """
 
     gains: Floats

@@ -1,4 +1,4 @@
-"""The streaming learner. Frames pass through `moments`, `movers`, the `scout` and the `follower`."""
+"""The streaming learner. Frames pass through moments, movers, the scout and the follower."""
 
 from locus_video.learning.video.learner import VideoLearner, analysis_size
 

@@ -33,7 +33,7 @@ class Anchor:
 
 @dataclass(frozen=True)
 class Link:
-    """`places` lead each pixel of a frame's flow grid to the anchor's. Nearer anchors weigh more."""
+    """`places` lead a frame's flow grid to the anchor's. Nearer anchors weigh more."""
 
     anchor: Anchor
     proportions: Proportions
@@ -112,8 +112,8 @@ def cues(
     behind: Anchor | None,
     stretch: Sequence[Moment],
     ahead: Anchor | None,
-    backs,
-    forwards,
+    backs: Sequence[Floats],
+    forwards: Sequence[Floats],
     plate: Plate | None,
 ) -> Iterator[Cue]:
     """A cue for each frame after the one `behind`, up to and with the one `ahead`."""
@@ -129,5 +129,9 @@ def cues(
         share = (i + 1) / len(stretch)
         past = Link(behind, recalled[0], backs[i], 1 - share) if behind and share < 1 else None
         yield Cue(
-            moment, palette, past, ahead and Link(ahead, recalled[-1], forwards[i], share), plate
+            moment,
+            palette,
+            past,
+            Link(ahead, recalled[-1], forwards[i], share) if ahead else None,
+            plate,
         )

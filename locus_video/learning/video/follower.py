@@ -42,6 +42,7 @@ class Follower:
         self._scenery = Scenery(balance.rules.edges)
         self._tracks: list[Track] = []
         self._last: Moment | None = None
+        self._confidences: dict[int, float] = {}
 
     def follow(self, cue: Cue) -> Estimate:
         moment, frame = cue.moment, cue.moment.frame

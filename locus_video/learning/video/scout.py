@@ -65,7 +65,7 @@ class Scout:
         """Take stock of the whole look-ahead."""
         self._until_review = LOOK_AHEAD // 3
         first, *others = (crop(key.moment.grey, self._keys[0].moment.inner) for key in self._keys)
-        self._fixed = (
+        self._fixed = bool(
             np.mean([holds_still(first, other) for other in others] or [self._fixed]) > 0.75
         )
         if self._given:
@@ -175,13 +175,15 @@ class Scout:
                 key.lesson = self.appearance.lesson(look, targets)
             lessons = [key.lesson for key in self._keys if key.lesson is not None]
             ridge = self._balance.ridge * (self._taught + len(lessons))
-            self.appearance = Appearance.taught(sum(lessons) + self._lessons, ridge, self._given)
+            self.appearance = Appearance.taught(
+                np.sum(lessons, axis=0) + self._lessons, ridge, self._given
+            )
 
     def _release(self) -> tuple[Key, list[Cue]]:
         self._segment(0)
         key = self._released = self._keys.pop(0)
         self._until_review -= len(key.stretch)
-        behind, self._anchor = self._anchor, key.sighting and key.sighting.anchor()
+        behind, self._anchor = self._anchor, key.sighting.anchor() if key.sighting else None
         if key.sighting and key.sighting.box and key.lesson is not None:
             self._lessons = REMEMBER * self._lessons + key.lesson
             self._taught = REMEMBER * self._taught + 1
@@ -190,7 +192,7 @@ class Scout:
         )
 
     def _new_plate(self) -> Plate:
-        """The median of frames from all through the look-ahead, without the objects found in them."""
+        """The median of frames from all through the look-ahead, without their objects."""
         frames = [(key, i) for key in self._keys for i in range(len(key.stretch))]
         samples, covered = [], []
         for key, i in frames[:: -(-len(frames) // PLATE_SAMPLES)]:

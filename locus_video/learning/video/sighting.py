@@ -1,6 +1,5 @@
 """One look at a key frame, and the mask that the class's appearance finds in it."""
 
-
 import cv2
 import numpy as np
 

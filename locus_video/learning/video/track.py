@@ -20,8 +20,10 @@ LONGEST_SHIFT, LEAST_OVERLAP = 10, 0.7
 
 
 class Track:
+    instance: Instance
+
     def __init__(self, number: int, rules: Rules, view: View, observed: Floats, box: Box) -> None:
-        self.number, self._rules = number, rules
+        self.number, self.box, self._rules = number, box, rules
         pose = _neutral_pose(box)
         self._adopt(pose.gather(observed, view.placement), pose)
 
