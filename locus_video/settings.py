@@ -4,9 +4,11 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 Features = Literal["auto", "dino", "color", "texture"]
+Method = Literal["locus", "fsa"]
 Term = Literal["shape", "edges", "deformation", "warm-start", "palette", "appearance", "motion"]
 
 FEATURES: tuple[Features, ...] = get_args(Features)
+METHODS: tuple[Method, ...] = get_args(Method)
 TERMS: tuple[Term, ...] = get_args(Term)
 
 

@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 
 from locus_video.errors import LocusWarning
-from locus_video.features.network import Network
-from locus_video.features.network_cache import WeightsUnavailable
+from locus_video.features.network import DEPTH, Network
+from locus_video.features.network_cache import REPOSITORY, REVISION, WeightsUnavailable
 from locus_video.features.texture import colour_planes, texture_planes
 from locus_video.features.view import View, crop, shrink
 from locus_video.geometry import Box, fit_pixels, onto_box, size_of
@@ -21,6 +21,17 @@ WAVES = 128
 FINER = 4  # such patches per patch of the network
 BANDWIDTH = 12.0  # levels of Lab over which two tokens stay alike
 LIGHTNESS, EDGE_LEVELS = 0.4, 100.0  # what L and edge strength count, beside a and b
+
+# A saved model names its recipe. Raise the number whenever the tokens change their meaning.
+RECIPES: dict[Features, str] = {
+    "dino": f"{REPOSITORY}@{REVISION[:8]} 1",
+    "color": "color 1",
+    "texture": "texture 1",
+}
+
+
+def token_depth(features: Features) -> int:
+    return DEPTH if features == "dino" else WAVES
 
 
 @dataclass(frozen=True)

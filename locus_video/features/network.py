@@ -6,7 +6,7 @@ import numpy as np
 from locus_video.features.network_cache import load_graph
 from locus_video.records import Floats, Image
 
-PATCH, HEADS = 14, 6
+PATCH, HEADS, DEPTH = 14, 6, 384
 
 
 class Network:

@@ -1,0 +1,84 @@
+"""A learned class: all that is shared between its pictures."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from locus_video.errors import LocusError
+from locus_video.features.looks import token_depth
+from locus_video.model.appearance import Appearance
+from locus_video.model.file import DamagedModel, ModelFile, damaged
+from locus_video.model.pose import BLOCK
+from locus_video.model.shape import INSIDE, SEEN
+from locus_video.records import Floats
+from locus_video.settings import Features
+
+LONGEST_SIDE = 2048  # of a grid
+
+
+@dataclass(frozen=True)
+class ClassModel:
+    """`sums` (rows, columns, 4) are the object's shape and edges on the canonical grid.
+
+    `background` is the same for the other layer, on a grid that spans any picture.
+    """
+
+    features: Features
+    appearance: Appearance
+    sums: Floats
+    background: Floats
+
+    def to_file(self) -> ModelFile:
+        arrays = {
+            "appearance": self.appearance.weights,
+            "object": self.sums,
+            "background": self.background,
+        }
+        return ModelFile("locus", self.features, arrays)
+
+    @classmethod
+    def from_file(cls, file: ModelFile) -> "ClassModel":
+        """Raises DamagedModel."""
+        sums = _checked_sums(file, "object")
+        if sums.shape[0] % BLOCK or sums.shape[1] % BLOCK:
+            raise DamagedModel("object")
+        return cls(
+            file.features,
+            Appearance(file.array("appearance", token_depth(file.features) + 1)),
+            sums,
+            _checked_sums(file, "background"),
+        )
+
+    def save(self, path: Path) -> None:
+        """Write in place: give a staged draft's path."""
+        self.to_file().write(path)
+
+    @classmethod
+    def load(cls, path: Path) -> "ClassModel":
+        file = ModelFile.read(path)
+        if file.method != "locus":
+            raise LocusError(
+                f"The model {path} was learned with --method {file.method}. "
+                "This needs one learned with --method locus."
+            )
+        try:
+            return cls.from_file(file)
+        except DamagedModel as error:
+            raise damaged(path) from error
+
+
+def _checked_sums(file: ModelFile, name: str) -> Floats:
+    """Each channel is the one before times a share, and their squares obey Cauchy-Schwarz."""
+    sums = file.array(name, None, None, 4)
+    if not all(2 * BLOCK <= side <= LONGEST_SIDE for side in sums.shape[:2]):
+        raise DamagedModel(name)
+    slack = 1e-3 * (1 + sums[..., SEEN])
+    inside, edges, squares = sums[..., INSIDE:].transpose(2, 0, 1)
+    if (
+        sums.min() < 0
+        or (np.diff(sums, axis=2) > slack[..., None]).any()
+        or (edges * edges > (inside + slack) * (squares + slack)).any()
+    ):
+        raise DamagedModel(name)
+    return sums
