@@ -82,6 +82,7 @@ class Beep:
     start: float = 0.0
     seconds: float = 0.48
     language: str = "eng"
+    title: str = "Commentary"
 
 
 def write_video(
@@ -100,15 +101,16 @@ def write_video(
 ) -> Path:
     """`stamps` count frames at `rate`; `tags` are set on the codec and guide the conversion."""
     with av.open(str(path), "w", container_options=dict(muxer_options or {})) as file:
-        stream = file.add_stream(codec, rate, {"crf": "10", "threads": "1", **(options or {})})
-        stream.height, stream.width = images[0].shape[:2]
-        stream.pix_fmt = pixels
+        fine = {"crf": "10"} if codec in ("libx264", "libx265", "libvpx-vp9") else {}
+        stream = file.add_stream(codec, rate, {**fine, "threads": "1", **(options or {})})
+        stream.cctx.height, stream.cctx.width = images[0].shape[:2]
+        stream.cctx.pix_fmt = pixels
         stream.metadata.update(metadata or {})
         for name, value in tags.items():
-            setattr(stream.codec_context, name, value)
+            setattr(stream.cctx, name, value)
         tracks = [file.add_stream(s.codec, SAMPLE_RATE, layout=s.layout) for s in sounds]
         for track, sound in zip(tracks, sounds, strict=True):
-            track.metadata["language"] = sound.language
+            track.metadata.update(language=sound.language, title=sound.title)
         for image, stamp in zip(images, stamps or range(len(images)), strict=True):
             packed = "rgb24" if image.dtype == np.uint8 else "rgb48le"
             frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(image), packed).reformat(
@@ -153,8 +155,8 @@ def read_video(path: Path, pixels: str = "rgb24") -> list[np.ndarray]:
     with av.open(str(path)) as file:
         stream = file.streams.video[0]
         # FFmpeg's own VP9 decoder drops alpha.
-        is_vp9 = stream.codec_context.name == "vp9"
-        codec = av.CodecContext.create("libvpx-vp9", "r") if is_vp9 else stream.codec_context
+        is_vp9 = stream.cctx.name == "vp9"
+        codec = av.CodecContext.create("libvpx-vp9", "r") if is_vp9 else stream.cctx
         frames = [frame for packet in file.demux(stream) for frame in codec.decode(packet)]
         flags = av.video.reformatter.Interpolation
         how = flags.BILINEAR | flags.ACCURATE_RND | flags.FULL_CHR_H_INT

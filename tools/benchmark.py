@@ -45,7 +45,7 @@ def two_panes(clip: Path) -> Iterator[av.VideoFrame]:
     """Each frame beside itself, never leaving YUV: the least that a layers video can cost."""
     with av.open(str(clip)) as container:
         stream = container.streams.video[0]
-        stream.thread_type = "AUTO"
+        stream.cctx.thread_type = "AUTO"
         for frame in container.decode(stream):
             planes = frame.to_ndarray()
             luma = planes[: frame.height]

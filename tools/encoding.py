@@ -12,11 +12,11 @@ def write_h264(path: Path, frames: Iterable[av.VideoFrame], preset: str, crf: in
     with av.open(str(path), "w", options={"movflags": "+faststart"}) as container:
         stream = container.add_stream("libx264", FRAME_RATE, {"preset": preset, "crf": str(crf)})
         assert isinstance(stream, av.VideoStream)
-        stream.pix_fmt = "yuv420p"
-        stream.thread_type = "FRAME"  # as the ffmpeg command has it
+        stream.cctx.pix_fmt = "yuv420p"
+        stream.cctx.thread_type = "FRAME"  # as the ffmpeg command has it
         for index, frame in enumerate(frames):
             if index == 0:
-                stream.width, stream.height = frame.width, frame.height
+                stream.cctx.width, stream.cctx.height = frame.width, frame.height
             frame.pts = index
             container.mux(stream.encode(frame))
         container.mux(stream.encode())

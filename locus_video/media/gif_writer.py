@@ -16,7 +16,7 @@ SHORTEST_DELAY = 2  # browsers stretch anything shorter to a tenth of a second
 
 class GifWriter:
     def __init__(self, path: Path, quality: int, rate: Fraction) -> None:
-        self._output = av.open(str(path), "w", "gif")
+        self._output = av.open(path, "w", "gif")
         self._stream = self._output.add_stream("gif", rate)
         self._colours = min(256, 16 + 4 * quality)
         self._step = max(SHORTEST_DELAY, round(1 / (rate * TICK)))
@@ -26,9 +26,9 @@ class GifWriter:
     def write(self, frame: Frame) -> None:
         if self._start_time is None:
             self._start_time = frame.time
-            self._stream.height, self._stream.width = frame.image.shape[:2]
-            self._stream.pix_fmt = "pal8"
-            self._stream.codec_context.time_base = TICK
+            self._stream.cctx.height, self._stream.cctx.width = frame.image.shape[:2]
+            self._stream.cctx.pix_fmt = "pal8"
+            self._stream.cctx.time_base = TICK
         pts = round((frame.time - self._start_time) / TICK)
         if pts < self._due:
             return

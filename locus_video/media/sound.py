@@ -23,15 +23,16 @@ class Sound:
         self._source, self._output, self._origin = source, output, origin
         self._tracks: dict[int, _Copied | _Encoded] = {}
         for number, stream in enumerate(source.streams.audio, 1):
-            if stream.codec_context is None or not stream.sample_rate:
+            if stream.cctx is None or not stream.cctx.sample_rate:
                 message = f"Sound track {number} cannot be read and is left out."
                 warnings.warn(message, LocusWarning, stacklevel=1)
                 continue
-            is_copied = stream.codec_context.codec.canonical_name in format.copied_sound
+            is_copied = stream.cctx.codec.canonical_name in format.copied_sound
             track = _Copied(stream, output) if is_copied else _Encoded(stream, output, format)
             track.stream.disposition = stream.disposition
             for key in {"language", "title"} & stream.metadata.keys():
-                track.stream.metadata[key] = stream.metadata[key]
+                # Bytes that are not UTF-8 arrive as surrogates, and outputs must hold UTF-8.
+                track.stream.metadata[key] = stream.metadata[key].encode(errors="replace").decode()
             self._tracks[stream.index] = track
         self._packets = self._timed_packets()
         self._next = next(self._packets, None)
@@ -79,10 +80,10 @@ class _Copied:
 class _Encoded:
     def __init__(self, source: av.AudioStream, output: OutputContainer, format: Format) -> None:
         assert format.sound_codec
-        layout = "mono" if source.channels == 1 else "stereo"
+        layout = "mono" if source.cctx.channels == 1 else "stereo"
         stream = output.add_stream(format.sound_codec, rate=SAMPLE_RATE, layout=layout)
         assert isinstance(stream, av.AudioStream)
-        stream.bit_rate = 96000 * stream.channels
+        stream.cctx.bit_rate = 96000 * stream.cctx.channels
         self.stream, self._source = stream, source
         self._resamplers: dict[tuple[str, str, int], av.AudioResampler] = {}
         self._next_sample: int | None = None
@@ -110,7 +111,7 @@ class _Encoded:
         kind = frame.format.name, frame.layout.name, frame.sample_rate
         if kind not in self._resamplers:
             self._resamplers[kind] = av.AudioResampler(
-                self.stream.format, self.stream.layout, SAMPLE_RATE
+                self.stream.cctx.format, self.stream.cctx.layout, SAMPLE_RATE
             )
         frame.pts = None
         return self._resamplers[kind].resample(frame)

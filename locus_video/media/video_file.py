@@ -13,7 +13,6 @@ from av.video.reformatter import VideoReformatter
 from locus_video.errors import LocusError
 from locus_video.media.clock import Clock
 from locus_video.media.colour import to_rgb
-from locus_video.media.container import open_container
 from locus_video.media.deinterlace import Decoded, deinterlaced
 from locus_video.media.hdr import HDR_TRANSFERS
 from locus_video.media.orientation import Orientation
@@ -34,7 +33,7 @@ class VideoFile:
         self.path, self.span = path, span
         self.is_damaged = False
         try:
-            with open_container(path) as container:
+            with av.open(path) as container:
                 self._describe(container)
         except OSError as error:
             raise LocusError(f"Cannot read {path}: {error.strerror}.") from error
@@ -45,7 +44,7 @@ class VideoFile:
         scaler = VideoReformatter()
         stored_size = self._orientation.turned(size)
         try:
-            with open_container(self.path) as container, closing(self._in_span(container)) as timed:
+            with av.open(self.path) as container, closing(self._in_span(container)) as timed:
                 for index, time, frame in deinterlaced(timed):
                     image = self._orientation.upright(to_rgb(frame, stored_size, scaler))
                     yield Frame(index, time, image)
@@ -70,7 +69,7 @@ class VideoFile:
         if stream not in streams:
             stream = streams[0]
         assert isinstance(stream, av.VideoStream)
-        if stream.codec_context is None:
+        if stream.cctx is None:
             raise LocusError(f"{self.path} uses a codec that FFmpeg lacks. Convert it to H.264.")
         self._stream_index = stream.index
         first = next(self._decode(container), None)
@@ -83,7 +82,7 @@ class VideoFile:
         self.is_hdr = first.color_trc in HDR_TRANSFERS
         self._can_seek = (
             self._format in INDEXED_FORMATS
-            and stream.codec_context.codec.canonical_name in FRAME_PER_PACKET
+            and stream.cctx.codec.canonical_name in FRAME_PER_PACKET
             and not first.interlaced_frame
         )
         rate = _rate_of(stream, first)

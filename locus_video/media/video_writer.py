@@ -11,7 +11,6 @@ import numpy as np
 from av.video.reformatter import VideoReformatter
 
 from locus_video.media.colour import from_rgb, tag_as_bt709
-from locus_video.media.container import open_container
 from locus_video.media.formats import Format
 from locus_video.media.sound import Sound
 from locus_video.media.source import Source
@@ -28,7 +27,7 @@ class VideoWriter:
         self._format, self._quality, self._source = format, quality, source
         self._files = ExitStack()
         self._output = self._files.enter_context(
-            av.open(str(path), "w", format.muxer, container_options=format.muxer_options)
+            av.open(path, "w", format.muxer, container_options=format.muxer_options)
         )
         self._scaler = VideoReformatter()
         self._sound: Sound | None = None
@@ -80,18 +79,18 @@ class VideoWriter:
         codec = "prores_ks" if format.codec == "prores_aw" and shape[1] % 2 else format.codec
         stream = self._output.add_stream(codec, timing.rate, options)
         assert isinstance(stream, av.VideoStream)
-        stream.height, stream.width = shape[:2]
-        stream.pix_fmt = self._pixels
-        stream.time_base = stream.codec_context.time_base = self._tick
-        stream.codec_context.thread_type = "AUTO"
-        stream.codec_context.thread_count = min(os.cpu_count() or 1, MOST_THREADS)
-        tag_as_bt709(stream.codec_context)
+        stream.cctx.height, stream.cctx.width = shape[:2]
+        stream.cctx.pix_fmt = self._pixels
+        stream.time_base = stream.cctx.time_base = self._tick
+        stream.cctx.thread_type = "AUTO"
+        stream.cctx.thread_count = min(os.cpu_count() or 1, MOST_THREADS)
+        tag_as_bt709(stream.cctx)
         timecode = advanced(timing.timecode or "", time, timing.rate)
         if timecode and format.muxer == "mov":
             stream.metadata["timecode"] = timecode
         self._stream = stream
         if self._source.path.is_file():
-            original = self._files.enter_context(open_container(self._source.path))
+            original = self._files.enter_context(av.open(self._source.path))
             self._sound = Sound(original, self._output, format, timing.origin + time)
 
     def _encode(self, picture: av.VideoFrame | None) -> None:

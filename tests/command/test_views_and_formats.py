@@ -37,7 +37,7 @@ def test_layers_are_the_object_beside_its_background(render, footage, name):
 def test_mp4_is_what_browsers_play(render):
     render("out.mp4")
     with av.open("out.mp4") as file:
-        codec = file.streams.video[0].codec_context
+        codec = file.streams.video[0].cctx
         assert (codec.name, codec.pix_fmt, codec.colorspace) == ("h264", "yuv420p", 1)
     data = Path("out.mp4").read_bytes()
     assert data.index(b"moov") < data.index(b"mdat")

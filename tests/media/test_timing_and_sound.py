@@ -54,7 +54,7 @@ def test_frame_times_are_kept(tmp_path, footage, render, output, rate, stamps):
 def test_sound_is_playable_and_in_step(tmp_path, footage, render, name, sound, output, codec):
     render(output, source=write_video(tmp_path / name, footage.images, sounds=[sound]))
     with av.open(output) as file:
-        assert [s.codec_context.codec.canonical_name for s in file.streams.audio] == [codec]
+        assert [s.cctx.codec.canonical_name for s in file.streams.audio] == [codec]
     assert beep_time(output) == pytest.approx(frame_times(output)[6], abs=0.025)
 
 
@@ -102,3 +102,11 @@ def test_timecode_steps_add_up(first, second):
     halfway = advanced("00:00:00;00", float(first / NTSC), NTSC)
     whole = advanced("00:00:00;00", float((first + second) / NTSC), NTSC)
     assert advanced(halfway, float(second / NTSC), NTSC) == whole
+
+
+def test_a_title_that_is_not_utf8_is_carried_as_valid_text(tmp_path, footage, render):
+    path = write_video(tmp_path / "a.mkv", footage.images, sounds=[Beep(0.2, title="caf?-mix")])
+    path.write_bytes(path.read_bytes().replace(b"caf?-mix", b"caf\xe9-mix"))
+    render("out.mkv", source=path)
+    with av.open("out.mkv") as file:
+        assert file.streams.audio[0].metadata["title"] == "caf?-mix"

@@ -73,9 +73,9 @@ def test_interlaced_frames_show_their_first_field(tmp_path):
     path = tmp_path / "a.ts"
     with av.open(str(path), "w") as file:
         stream = file.add_stream("libx264", RATE, {"crf": "10", **options})
-        stream.height, stream.width = woven[0].shape[:2]
-        stream.pix_fmt = "yuv422p"  # keeps the fields' chroma apart
-        stream.codec_context.colorspace = 1
+        stream.cctx.height, stream.cctx.width = woven[0].shape[:2]
+        stream.cctx.pix_fmt = "yuv422p"  # keeps the fields' chroma apart
+        stream.cctx.colorspace = 1
         graph = av.filter.Graph()
         graph.link_nodes(
             graph.add_buffer(width=128, height=96, format="rgb24", time_base=Fraction(1, RATE)),
