@@ -1,8 +1,8 @@
 """Runs a stage of the pipeline in its own thread, a bounded distance ahead of its consumer."""
 
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -10,6 +10,8 @@ import cv2
 from threadpoolctl import threadpool_limits
 
 T = TypeVar("T")
+U = TypeVar("U")
+WORKERS = 2
 
 
 def ahead(items: Iterable[T], depth: int) -> Generator[T, None, None]:
@@ -28,6 +30,21 @@ def ahead(items: Iterable[T], depth: int) -> Generator[T, None, None]:
         worker.shutdown(cancel_futures=True)
         if isinstance(source, Generator):
             source.close()
+
+
+def side_by_side(work: Callable[[T], U], items: Iterable[T]) -> Generator[U, None, None]:
+    """Like `map`, on WORKERS threads that run only a few items ahead of the consumer."""
+    workers = ThreadPoolExecutor(WORKERS, "locus-worker")
+    pending: deque[Future[U]] = deque()
+    try:
+        for item in items:
+            pending.append(workers.submit(work, item))
+            if len(pending) > 2 * WORKERS:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        workers.shutdown(cancel_futures=True)
 
 
 @contextmanager

@@ -21,9 +21,13 @@ PALETTE = np.array(
 
 
 def write_mask(folder: Path, index: int, labels: Image) -> None:
+    save_png(indexed(labels), numbered_path(folder, index))
+
+
+def indexed(labels: Image) -> PIL.Image.Image:
     picture = PIL.Image.fromarray(labels)
     picture.putpalette(PALETTE.tobytes())
-    save_png(picture, numbered_path(folder, index))
+    return picture
 
 
 class MaskFolder:
@@ -51,7 +55,7 @@ class MaskFolder:
                         f"{file} is {picture.width}x{picture.height}, but the video is "
                         f"{self._size[0]}x{self._size[1]}. Give masks of the video's size."
                     )
-                return _labels_of(picture)
+                return labels_of(picture)
         except FileNotFoundError:
             raise LocusError(
                 f"{file} is missing. Give a mask for every frame, or choose a range with "
@@ -61,7 +65,7 @@ class MaskFolder:
             raise LocusError(f"{file} is not a readable PNG. Save it again.") from error
 
 
-def _labels_of(picture: PIL.Image.Image) -> Image:
+def labels_of(picture: PIL.Image.Image) -> Image:
     if picture.mode == "P" and not any((picture.getpalette() or [])[:3]):
         return np.array(picture)
     if picture.mode.startswith("I"):  # 16-bit grey, which Pillow would clip

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import PIL.Image
-from PIL.PngImagePlugin import PngInfo
+from PIL.PngImagePlugin import PngImageFile, PngInfo
 
 NUMBERED_NAME = re.compile(r"[0-9]{5,}\.png", re.IGNORECASE)
 SIGNATURE = "locus-video"
@@ -25,8 +25,16 @@ def save_png(picture: PIL.Image.Image, path: Path) -> None:
 
 
 def is_ours(path: Path) -> bool:
+    return _signed_mode(path) is not None
+
+
+def is_our_mask(path: Path) -> bool:
+    return _signed_mode(path) in ("L", "P")
+
+
+def _signed_mode(path: Path) -> str | None:
     try:
-        with PIL.Image.open(path) as picture:
-            return picture.info.get("Software") == SIGNATURE
-    except OSError:
-        return False
+        with PngImageFile(path) as picture:  # reads only the header, whatever the size
+            return picture.mode if picture.info.get("Software") == SIGNATURE else None
+    except (OSError, SyntaxError, ValueError):
+        return None

@@ -3,7 +3,7 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -38,18 +38,22 @@ def writing(name: Path) -> Iterator[None]:
 
 @dataclass(frozen=True)
 class Draft:
-    """An output in the making: write to `path`, and it becomes `final`, which users call `name`."""
+    """An output in the making: write to `path`, and it becomes `final`, which users call `name`.
+
+    A folder that is a `tree` holds files of any name, and publishing it removes none.
+    """
 
     name: Path
     final: Path
     path: Path
+    tree: bool = False
 
 
 class Staging:
     """Hands out hidden drafts, publishes them on `commit`, and removes what is left on exit."""
 
     def __init__(self, inputs: Iterable[Path], overwrite: bool) -> None:
-        self._inputs = list(inputs)
+        self._inputs = set(map(_identity, inputs)) - {None}
         self._overwrite = overwrite
         self._drafts: list[Draft] = []
 
@@ -78,12 +82,19 @@ class Staging:
 
     def folder(self, name: Path) -> Draft:
         """A folder of numbered PNGs. Other files in an existing one are left alone."""
+        return self._folder(name, None)
+
+    def tree(self, name: Path, pngs: Collection[Path]) -> Draft:
+        """A folder for the relative paths `pngs`. Other files in an existing one are left alone."""
+        return self._folder(name, pngs)
+
+    def _folder(self, name: Path, pngs: Collection[Path] | None) -> Draft:
         with writing(name):
             final = self._claim(name)
             if final.exists():
                 if not final.is_dir():
                     raise LocusError(f"{name} is a file. Give the name of a folder.")
-                for old in numbered_files(final):
+                for old in numbered_files(final) if pngs is None else _existing(final, pngs):
                     self._check_not_input(name, old)
                     if not is_ours(old):
                         raise LocusError(
@@ -92,7 +103,7 @@ class Staging:
                         )
                     self._check_replaceable(name, old)
             # An existing folder may be a mount point, so its draft goes inside.
-            draft = self._add(name, final, final if final.exists() else final.parent)
+            draft = self._add(name, final, final if final.exists() else final.parent, bool(pngs))
             draft.path.mkdir()
         return draft
 
@@ -114,12 +125,13 @@ class Staging:
             for draft in self._drafts:
                 with writing(draft.name):
                     if draft.path.is_dir() and draft.final.is_dir():
-                        _merge(draft.path, draft.final)
+                        (_graft if draft.tree else _merge)(draft.path, draft.final)
                     else:
                         draft.path.replace(draft.final)
 
-    def _add(self, name: Path, final: Path, parent: Path) -> Draft:
-        self._drafts.append(Draft(name, final, parent / f".locus-{secrets.token_hex(4)}.partial"))
+    def _add(self, name: Path, final: Path, parent: Path, tree: bool = False) -> Draft:
+        path = parent / f".locus-{secrets.token_hex(4)}.partial"
+        self._drafts.append(Draft(name, final, path, tree))
         return self._drafts[-1]
 
     def _claim(self, name: Path) -> Path:
@@ -133,7 +145,7 @@ class Staging:
         return final
 
     def _check_not_input(self, name: Path, target: Path) -> None:
-        if target.exists() and any(p.exists() and target.samefile(p) for p in self._inputs):
+        if _identity(target) in self._inputs:
             raise LocusError(f"{name} is also an input. Choose another name for the output.")
 
     def _check_replaceable(self, name: Path, old: Path) -> None:
@@ -141,6 +153,23 @@ class Staging:
             raise LocusError(f"{name} already exists. Add --overwrite to replace it.")
         if not os.access(old, os.W_OK):
             raise LocusError(f"Cannot write {name}: it is read-only. Choose another name.")
+
+
+def _identity(path: Path) -> tuple[int, int] | None:
+    """The same for every name of one file; None if there is no such file."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
+
+
+def _existing(folder: Path, relative: Iterable[Path]) -> Iterator[Path]:
+    """What stands at the `relative` paths, or where one of their folders should be."""
+    for path in relative:
+        yield from (folder / up for up in path.parents if (folder / up).is_file())
+        if (folder / path).exists():
+            yield folder / path
 
 
 def _collides(path: Path, other: Path) -> bool:
@@ -156,6 +185,13 @@ def _remove(path: Path) -> None:
             shutil.rmtree(path, ignore_errors=True)
         else:
             path.unlink()
+
+
+def _graft(draft: Path, final: Path) -> None:
+    for new in [path for path in draft.rglob("*") if path.is_file()]:
+        target = final / new.relative_to(draft)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        new.replace(target)
 
 
 def _merge(draft: Path, final: Path) -> None:
