@@ -6,10 +6,19 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from locus_video.api.arrays import segment as segment
     from locus_video.api.options import OptionError as OptionError
+    from locus_video.api.photos.apply import apply as apply
+    from locus_video.api.photos.classify import classify as classify
+    from locus_video.api.photos.inspect import inspect as inspect
+    from locus_video.api.photos.learn import learn as learn
+    from locus_video.api.photos.register import redraw as redraw
+    from locus_video.api.photos.register import register as register
+    from locus_video.api.photos.results import PhotoResult as PhotoResult
+    from locus_video.api.photos.results import Verdict as Verdict
     from locus_video.api.summary import Summary as Summary
     from locus_video.api.video import split as split
     from locus_video.errors import LocusError as LocusError
     from locus_video.errors import LocusWarning as LocusWarning
+    from locus_video.learning.photos.registration import Registration as Registration
     from locus_video.records import Result as Result
     from locus_video.records import TrackedObject as TrackedObject
 
@@ -18,9 +27,18 @@ _HOMES = {
     "LocusError": "errors",
     "LocusWarning": "errors",
     "OptionError": "api.options",
+    "PhotoResult": "api.photos.results",
+    "Registration": "learning.photos.registration",
     "Result": "records",
     "Summary": "api.summary",
     "TrackedObject": "records",
+    "Verdict": "api.photos.results",
+    "apply": "api.photos.apply",
+    "classify": "api.photos.classify",
+    "inspect": "api.photos.inspect",
+    "learn": "api.photos.learn",
+    "redraw": "api.photos.register",
+    "register": "api.photos.register",
     "segment": "api.arrays",
     "split": "api.video",
 }

@@ -1,13 +1,15 @@
 """Checks on the options of a call, before any file is touched."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from locus_video.errors import LocusError
 from locus_video.settings import Features, Settings, Term
 
 PathName = str | os.PathLike[str]
+Progress = Callable[[int, int | None], None]
 DEFAULT_QUALITY = 60
+MOST_PARTS = 16
 
 
 class OptionError(LocusError, ValueError):

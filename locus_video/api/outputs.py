@@ -1,11 +1,11 @@
 """The files that one run writes."""
 
 import os
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
-from locus_video.api.options import PathName, require
+from locus_video.api.options import PathName, Progress, require
 from locus_video.media.formats import FORMATS
 from locus_video.media.gif_writer import GifWriter
 from locus_video.media.masks import write_mask
@@ -17,7 +17,6 @@ from locus_video.media.video_writer import VideoWriter
 from locus_video.records import Frame, Result
 from locus_video.render.views import Painter
 
-Progress = Callable[[int, int | None], None]
 PNG_FOLDER, GIF = "/", ".gif"
 
 

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 import click
 
 from locus_video.api.options import OptionError
+from locus_video.cli import photos
 from locus_video.cli.interrupt import INTERRUPTED, prompt_interrupts
 from locus_video.cli.video import split
 from locus_video.errors import LocusError
 
 PROGRAM = "locus-video"
-SUBCOMMANDS: dict[str, click.Command] = {"split": split}
+SUBCOMMANDS: dict[str, click.Command] = {"split": split, **photos.COMMANDS}
 FAILURE, WRONG_CALL = 1, 2
 
 

@@ -19,6 +19,8 @@ Examples:
   locus-video in.mp4 out.mp4
   locus-video in.mp4 cutout.mov --view object
   locus-video in.mp4 --masks masks --tracks tracks.csv
+
+For photos: learn, apply, classify, inspect and redraw, each with its own --help.
 """
 
 

@@ -30,14 +30,10 @@ class UnreadablePhoto(LocusError):
         super().__init__(f"Cannot read {path}: {cause}.")
 
 
-def read_photo(path: Path, enough: int | None = None) -> Image:
-    """Given `enough` pixels, a JPEG may be decoded at a fraction of its size that has so many."""
+def read_photo(path: Path) -> Image:
     with open_picture(path) as picture:
         if min(picture.size) < max(SHORTEST_SIDE, max(picture.size) / MOST_ELONGATED):
             raise UnreadablePhoto(path, f"{picture.width}x{picture.height} is too small or thin")
-        if enough:
-            scale = (enough / (picture.width * picture.height)) ** 0.5
-            picture.draft(None, (int(picture.width * scale), int(picture.height * scale)))
         make_upright(picture, path)
         return _rgb_of(picture)
 

@@ -1,0 +1,35 @@
+"""Masks of photos as a COCO instances file, which labelling tools such as CVAT import."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+from locus_video.media.run_lengths import RunLengths
+
+
+def write_coco(path: Path, label: str, masks: Iterable[tuple[str, RunLengths, float]]) -> None:
+    """`masks` holds each photo's name, mask and score. An empty mask gets no annotation."""
+    images, annotations = [], []
+    for number, (name, mask, score) in enumerate(masks, 1):
+        images.append({"id": number, "file_name": name, "width": mask.width, "height": mask.height})
+        if mask.area:
+            annotations.append(
+                {
+                    "id": number,
+                    "image_id": number,
+                    "category_id": 1,
+                    "segmentation": mask.coco,
+                    "area": mask.area,
+                    "bbox": mask.box,
+                    "iscrowd": 1,  # CVAT takes run lengths for a mask only with this
+                    "score": round(score, 3),
+                }
+            )
+    content = {
+        "info": {"description": "Made by locus-video"},
+        "licenses": [],
+        "categories": [{"id": 1, "name": label, "supercategory": ""}],
+        "images": images,
+        "annotations": annotations,
+    }
+    path.write_text(json.dumps(content), encoding="ascii")
