@@ -53,7 +53,9 @@ class Appearance:
         return cls(_solve(lessons[:, :-1] + np.diag(hold), pull))
 
     @classmethod
-    def first_guess(cls, examples: Iterable[tuple[Look, Floats, Floats]]) -> "Appearance":
+    def first_guess(
+        cls, examples: Iterable[tuple[Look, Floats, Floats]], ridge: float = GUESS_RIDGE
+    ) -> "Appearance":
         """Separate two weighted sets of patches, of which the first is only roughly the object.
 
         Whitening by the background alone keeps the rule from fitting the halo around the object.
@@ -67,7 +69,7 @@ class Appearance:
         outside /= outside[-1, -1] + 1e-9
         other = outside[-1, :-1]
         spread = outside[:-1, :-1] - np.outer(other, other)
-        direction = _solve(spread + GUESS_RIDGE * np.eye(len(mean)), mean - other)
+        direction = _solve(spread + ridge * np.eye(len(mean)), mean - other)
         direction *= GUESS_RANGE / (direction @ (mean - other) + 1e-9)
         threshold = direction @ other + GUESS_RANGE * GUESS_THRESHOLD
         return cls(np.append(direction, -threshold).astype(np.float32))
