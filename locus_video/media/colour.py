@@ -50,7 +50,7 @@ def to_rgb(frame: av.VideoFrame, size: Size, scaler: VideoReformatter) -> Image:
     to_colour = _yuv_to_rgb(matrix, is_full)
     planes = [_padded_rows_of(plane) for plane in frame.planes]
     if size == (frame.width, frame.height) and frame.format.name.endswith("420p"):
-        return from_yuv420(planes[0], planes[1], planes[2], frame.width, _fixed(to_colour))
+        return from_yuv420(planes[0], planes[1], planes[2], frame.width, to_colour)
     scaled = [
         resized(rows[:, : p.width], size) for rows, p in zip(planes, frame.planes, strict=True)
     ]

@@ -29,7 +29,8 @@ def _h264(quality: int) -> dict[str, str]:
     return {
         "preset": "superfast",
         "crf": f"{40 - 0.3 * quality:.1f}",
-        "x264-params": "mbtree=1:rc-lookahead=6:sync-lookahead=0:bframes=0:weightp=0",
+        "x264-params": "mbtree=1:rc-lookahead=6:sync-lookahead=0:bframes=0:weightp=0"
+        ":scenecut=0:partitions=none",
     }
 
 

@@ -83,7 +83,8 @@ class VideoWriter:
         stream.cctx.pix_fmt = self._pixels
         stream.time_base = stream.cctx.time_base = self._tick
         stream.cctx.thread_type = "AUTO"
-        stream.cctx.thread_count = min(os.cpu_count() or 1, MOST_THREADS)
+        # The learner needs half of the cores, and one thread encodes a sixth cheaper than two.
+        stream.cctx.thread_count = min(math.ceil((os.cpu_count() or 1) / 2), MOST_THREADS)
         tag_as_bt709(stream.cctx)
         timecode = advanced(timing.timecode or "", time, timing.rate)
         if timecode and format.muxer == "mov":
