@@ -4,6 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from locus_video.api.activity import Activity as Activity
+    from locus_video.api.activity import summarize as summarize
     from locus_video.api.arrays import segment as segment
     from locus_video.api.options import OptionError as OptionError
     from locus_video.api.photos.apply import apply as apply
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that `--help` need not wait for NumPy, FFmpeg and numba.
 _HOMES = {
+    "Activity": "api.activity",
     "LocusError": "errors",
     "LocusWarning": "errors",
     "OptionError": "api.options",
@@ -41,6 +44,7 @@ _HOMES = {
     "register": "api.photos.register",
     "segment": "api.arrays",
     "split": "api.video",
+    "summarize": "api.activity",
 }
 
 if not TYPE_CHECKING:  # a checker would let any name through

@@ -1,23 +1,28 @@
 """The files that one run writes."""
 
 import os
+import sys
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 from locus_video.api.options import PathName, Progress, require
+from locus_video.media.file_names import printable
 from locus_video.media.formats import FORMATS
 from locus_video.media.gif_writer import GifWriter
 from locus_video.media.masks import write_mask
 from locus_video.media.png_writer import PngWriter
 from locus_video.media.source import Source
 from locus_video.media.staging import Draft, Staging, writing
-from locus_video.media.tracks import HEADER, track_rows
+from locus_video.media.tracks import TRACK_WRITERS, TrackWriter
 from locus_video.media.video_writer import VideoWriter
 from locus_video.records import Frame, Result
+from locus_video.render.report.journal import Journal
+from locus_video.render.report.video import video_page
 from locus_video.render.views import Painter
 
 PNG_FOLDER, GIF = "/", ".gif"
+STANDARD_OUTPUT = "-"
 
 
 def kind_of(output: PathName) -> str:
@@ -36,6 +41,17 @@ def kind_of(output: PathName) -> str:
     return PNG_FOLDER
 
 
+def check_data_names(tracks: PathName | None, report: PathName | None) -> None:
+    require(
+        tracks in (None, STANDARD_OUTPUT) or Path(tracks or "").suffix.lower() in TRACK_WRITERS,
+        f"Cannot tell the format of {tracks}. End it in .csv, .txt (MOTChallenge) or .json (COCO).",
+    )
+    require(
+        report is None or Path(report).suffix.lower() in (".html", ".htm"),
+        f"The report is a web page, so end {report} in .html.",
+    )
+
+
 def holds_alpha(kind: str) -> bool:
     return kind == PNG_FOLDER or (kind in FORMATS and FORMATS[kind].alpha_pixels is not None)
 
@@ -47,7 +63,10 @@ class Outputs:
         self._source, self._staging, self._open_files = source, staging, open_files
         self._video: tuple[Draft, Painter, VideoWriter | GifWriter | PngWriter] | None = None
         self._masks: Draft | None = None
-        self._tracks: Draft | None = None
+        self._tracks: tuple[Path, TrackWriter] | None = None
+        self._report: tuple[Draft, Journal] | None = None
+        self._text_files = ExitStack()
+        open_files.callback(self._abandon_text_files)
         self.frames = 0
         self.frames_with_object = 0
         self.object_ids: set[int] = set()
@@ -73,11 +92,20 @@ class Outputs:
         self._masks = self._staging.folder(name)
 
     def add_tracks(self, name: Path) -> None:
-        self._tracks = self._staging.file(name)
+        if str(name) == STANDARD_OUTPUT:
+            name, file, kind = Path("standard output"), sys.stdout, ".csv"
+        else:
+            draft, kind = self._staging.file(name), name.suffix.lower()
+            with writing(name):
+                file = self._text_files.enter_context(
+                    draft.path.open("w", encoding="ascii", newline="")
+                )
         with writing(name):
-            self._track_file = self._tracks.path.open("w", encoding="ascii", newline="")
-            self._open_files.callback(self._abandon_tracks)
-            self._track_file.write(HEADER)
+            writer = TRACK_WRITERS[kind](file, self._source.frame_name)
+        self._tracks = name, self._text_files.enter_context(closing(writer))
+
+    def add_report(self, name: Path) -> None:
+        self._report = self._staging.file(name), Journal()
 
     def write(
         self, results: Iterable[tuple[Frame, Result]], progress: Progress | None
@@ -99,8 +127,16 @@ class Outputs:
             with writing(draft.name):
                 writer.finish()
         if self._tracks:
-            with writing(self._tracks.name):
-                self._track_file.close()
+            name, tracks = self._tracks
+            with writing(name):
+                tracks.finish()
+                self._text_files.close()
+        if self._report:
+            draft, journal = self._report
+            title = printable(Path(self._source.name).name or self._source.name)
+            page = video_page(journal, title, self.frames, len(self.object_ids))
+            with writing(draft.name):
+                draft.path.write_text(page, "utf-8")
 
     def _recorded(
         self, results: Iterable[tuple[Frame, Result]], progress: Progress | None
@@ -110,8 +146,11 @@ class Outputs:
                 with writing(self._masks.name):
                     write_mask(self._masks.path, result.index, result.labels)
             if self._tracks:
-                with writing(self._tracks.name):
-                    self._track_file.writelines(track_rows(result))
+                name, tracks = self._tracks
+                with writing(name):
+                    tracks.write(result)
+            if self._report:
+                self._report[1].note(frame, result)
             self.frames += 1
             self.frames_with_object += bool(result.objects)
             self.object_ids.update(found.id for found in result.objects)
@@ -119,6 +158,6 @@ class Outputs:
                 progress(self.frames, self._source.expected_frames)
             yield frame, result
 
-    def _abandon_tracks(self) -> None:
+    def _abandon_text_files(self) -> None:
         with suppress(OSError):  # a full disk has been reported already
-            self._track_file.close()
+            self._text_files.close()

@@ -13,7 +13,7 @@ from locus_video.api.given_masks import results_from_masks
 from locus_video.api.handover import hand_over
 from locus_video.api.learned import held_back, resolved
 from locus_video.api.options import DEFAULT_QUALITY, PathName, checked_settings, require
-from locus_video.api.outputs import Outputs, Progress, holds_alpha, kind_of
+from locus_video.api.outputs import Outputs, Progress, check_data_names, holds_alpha, kind_of
 from locus_video.api.summary import Summary
 from locus_video.errors import LocusError, LocusWarning
 from locus_video.learning.video import VideoLearner, analysis_size
@@ -46,6 +46,7 @@ def split(
     grow: int = 0,
     masks: PathName | None = None,
     tracks: PathName | None = None,
+    report: PathName | None = None,
     from_masks: PathName | None = None,
     features: Features = "auto",
     start: float = 0.0,
@@ -63,15 +64,12 @@ def split(
     Raises `LocusError`, and then leaves no output behind.
     """
     require(
-        any(name is not None for name in (output, masks, tracks)),
-        "There is nothing to write. Name an output video, --masks or --tracks.",
+        any(name is not None for name in (output, masks, tracks, report)),
+        "There is nothing to write. Name an output video, --masks, --tracks or --report.",
     )
-    for name in (input, output, background, masks, tracks, from_masks):
+    for name in (input, output, background, masks, tracks, report, from_masks):
         require(name != "", "A file name is empty.")
-    require(
-        tracks is None or Path(tracks).suffix.lower() == ".csv",
-        f"Tracks are written as CSV, so end {tracks} in .csv.",
-    )
+    check_data_names(tracks, report)
     _check_look(view, background, quality, grow)
     kind = None if output is None else kind_of(output)
     settings = checked_settings(features, without)
@@ -92,6 +90,8 @@ def split(
             outputs.add_masks(Path(masks))
         if tracks is not None:
             outputs.add_tracks(Path(tracks))
+        if report is not None:
+            outputs.add_report(Path(report))
 
         if given:
             _write_given(source, given, outputs, progress, stack)

@@ -20,7 +20,8 @@ Examples:
   locus-video in.mp4 cutout.mov --view object
   locus-video in.mp4 --masks masks --tracks tracks.csv
 
-For photos: learn, apply, classify, inspect and redraw, each with its own --help.
+Other commands, each with its own --help: summarize for track files;
+learn, apply, classify, inspect and redraw for photos.
 """
 
 
@@ -51,7 +52,12 @@ For photos: learn, apply, classify, inspect and redraw, each with its own --help
 )
 @click.option("--grow", default=0, metavar="PIXELS", help="Widen the object in OUTPUT.")
 @click.option("--masks", metavar="DIR", help="Write an indexed PNG per frame.")
-@click.option("--tracks", metavar="FILE.csv", help="Write a row per frame and object.")
+@click.option(
+    "--tracks",
+    metavar="FILE",
+    help="Write tracks: .csv, .txt (MOTChallenge), .json (COCO), or - to print CSV.",
+)
+@click.option("--report", metavar="FILE.html", help="Write a page with paths, speeds and shapes.")
 @click.option("--from-masks", metavar="DIR", help="Use these masks instead of segmenting.")
 @click.option(
     "--features",

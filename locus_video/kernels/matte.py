@@ -95,3 +95,15 @@ def lay_over(canvas: Image, left: int, top: int, colour: Image, alpha: Image) ->
             elif a:
                 for c in range(3):
                     under[x, c] = (a * over[x, c] + (255 - a) * under[x, c] + 127) // 255
+
+
+@kernel
+def tint(canvas: Image, left: int, top: int, colour: tuple[int, int, int], alpha: Image) -> None:
+    """`lay_over` for one flat colour."""
+    for y in range(alpha.shape[0]):
+        under, opacity = canvas[top + y, left:], alpha[y]
+        for x in range(alpha.shape[1]):
+            a = np.int32(opacity[x])
+            if a:
+                for c in range(3):
+                    under[x, c] = (a * colour[c] + (255 - a) * under[x, c] + 127) // 255

@@ -9,19 +9,20 @@ from pathlib import Path
 import PIL.Image
 
 from locus_video.errors import LocusError
+from locus_video.media.file_names import printable
 from locus_video.media.pictures import is_picture, read_picture
 from locus_video.media.scaling import resized
-from locus_video.media.source import DEFAULT_RATE, LONGEST_SIDE, WHOLE, Span, Timing
+from locus_video.media.source import DEFAULT_RATE, LONGEST_SIDE, WHOLE, Source, Span, Timing
 from locus_video.records import Frame, Size
 
 
-class FrameFolder:
-    """A `Source`. Pictures are taken in natural order, so 2.png comes before 10.png."""
+class FrameFolder(Source):
+    """Pictures are taken in natural order, so 2.png comes before 10.png."""
 
     is_hdr = False
 
     def __init__(self, path: Path, span: Span = WHOLE, rate: Fraction = DEFAULT_RATE) -> None:
-        self.path, self.span = path, span
+        self.path, self.name, self.span = path, str(path), span
         self.timing = Timing(rate, 1 / rate)
         self.is_damaged = False
         try:
@@ -50,6 +51,9 @@ class FrameFolder:
                 raise _odd_one_out(self.files[index])
             else:
                 yield Frame(index, time, resized(image, size))
+
+    def frame_name(self, index: int) -> str:
+        return printable(self.files[index].name)
 
     def _check_headers(self) -> None:
         """Refuse mixed sizes before any work. EXIF may yet swap a picture's sides."""

@@ -50,6 +50,7 @@ class Source(Protocol):
     """Footage that can be read more than once, also by two threads at a time."""
 
     path: Path
+    name: str
     span: Span
     size: Size
     timing: Timing
@@ -60,6 +61,10 @@ class Source(Protocol):
 
     def frames(self, size: Size) -> Generator[Frame, None, None]:
         """Yield the span's frames, upright and at `size`."""
+
+    def frame_name(self, index: int) -> str:
+        """The name by which CVAT knows a frame."""
+        return f"frame_{index:06d}.png"
 
 
 def size_problem(size: Size) -> str | None:

@@ -16,7 +16,7 @@ from locus_video.media.colour import to_rgb
 from locus_video.media.deinterlace import Decoded, deinterlaced
 from locus_video.media.hdr import HDR_TRANSFERS
 from locus_video.media.orientation import Orientation
-from locus_video.media.source import DEFAULT_RATE, WHOLE, Span, Timing
+from locus_video.media.source import DEFAULT_RATE, WHOLE, Source, Span, Timing
 from locus_video.records import Frame, Size
 
 TEXT_FORMATS = {"tty", "bin", "xbin", "adf", "idf"}  # FFmpeg would draw these as pictures
@@ -26,11 +26,11 @@ MISSING_SECONDS_ALLOWED = 0.5
 TRANSPORT_PACKET_SIZES = 188, 192, 204
 
 
-class VideoFile:
-    """A `Source`. Every frame is brought to the size and orientation of the first."""
+class VideoFile(Source):
+    """Every frame is brought to the size and orientation of the first."""
 
     def __init__(self, path: Path, span: Span = WHOLE) -> None:
-        self.path, self.span = path, span
+        self.path, self.name, self.span = path, str(path), span
         self.is_damaged = False
         try:
             with av.open(path) as container:

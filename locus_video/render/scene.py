@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from locus_video.geometry import rescaling, size_of
+from locus_video.geometry import apply, rescaling, size_of
 from locus_video.media.scaling import resized, sampled
-from locus_video.records import Floats, Frame, Image, Result, Size
+from locus_video.records import Floats, Frame, Image, Result, Size, TrackedObject
 
 Region = tuple[slice, slice]
 
@@ -16,7 +16,8 @@ Region = tuple[slice, slice]
 class Scene:
     """`box` is x, y, width, height around all objects, and empty when there is none.
 
-    `labels` covers only the box, since many scenes are held at once.
+    `labels` covers only the box, since many scenes are held at once. `objects` are in the source's
+    pixels, which `from_source` takes to the scene's.
     """
 
     frame: Frame
@@ -24,6 +25,8 @@ class Scene:
     labels: Image
     box: tuple[int, ...]
     camera: Floats
+    objects: tuple[TrackedObject, ...]
+    from_source: Floats
 
     @property
     def image(self) -> Image:
@@ -36,6 +39,10 @@ class Scene:
     @property
     def is_empty(self) -> bool:
         return not self.box[2]
+
+    def placed(self, points: Floats) -> Floats:
+        """Points (..., 2) of the source, in the scene."""
+        return apply(self.from_source, points)
 
     def region(self, margin: int) -> Region:
         return _widened(self.box, margin)
@@ -58,13 +65,14 @@ def make_scene(frame: Frame, result: Result, size: Size, grow: int) -> Scene:
     labels, camera = result.labels, result.camera
     if grow:
         labels = _grown(labels, grow)
+    scale = rescaling(size_of(labels), size)
     if size != size_of(labels):
-        scale = rescaling(size_of(labels), size)
         camera = scale @ camera @ np.linalg.inv(scale)
         labels = sampled(labels, size)
         frame = Frame(frame.index, frame.time, resized(frame.image, size))
     box = tuple(cv2.boundingRect(labels))
-    return Scene(frame, result.shot, labels[_widened(box, 0)].copy(), box, camera)
+    in_box = labels[_widened(box, 0)].copy()
+    return Scene(frame, result.shot, in_box, box, camera, result.objects, scale)
 
 
 def _widened(box: tuple[int, ...], margin: int) -> Region:

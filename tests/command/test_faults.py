@@ -64,7 +64,11 @@ def test_a_signal_stops_the_run(clip, older, name, pause):
 
 @posix
 @pytest.mark.parametrize(
-    "output", ["out.mp4", "a.mkv", "a.webm", "a.mov", "a.gif", "a/", "--masks=a", "--tracks=a.csv"]
+    "output",
+    [
+        *("out.mp4", "a.mkv", "a.webm", "a.mov", "a.gif", "a/", "--masks=a", "--report=a.html"),
+        *("--tracks=a.csv", "--tracks=a.txt", "--tracks=a.json"),
+    ],
 )
 def test_a_full_disk_is_reported(clip, older, output):
     import resource

@@ -73,6 +73,7 @@ def files(tmp_path, clip, footage):
         ("in.mp4", 2, "nothing to write"),
         ("in.mp4 out.avi", 2, "format of out.avi"),
         ("in.mp4 --tracks t.xls", 2, "t.xls"),
+        ("in.mp4 --report r.pdf", 2, "r.pdf"),
         ("in.mp4 out.mp4 --view sideways", 2, "--view"),
         ("in.mp4 out.mp4 --view mask --background red", 2, "--background"),
         ("in.mp4 out.mp4 --quality 0", 2, "--quality"),

@@ -33,6 +33,14 @@ def test_lay_over():
     np.testing.assert_array_equal(canvas, expected.round())
 
 
+def test_tint_is_lay_over_with_a_flat_colour():
+    alpha = np.random.default_rng(0).integers(0, 256, (8, 9), np.uint8)
+    canvas, expected = (texture(1, (20, 20), (90, 90, 90)) for _ in range(2))
+    matte.tint(canvas, 5, 3, (255, 40, 0), alpha)
+    matte.lay_over(expected, 5, 3, np.full((8, 9, 3), (255, 40, 0), np.uint8), alpha)
+    np.testing.assert_array_equal(canvas, expected)
+
+
 def test_unmix_edges():
     inside = cv2.circle(np.zeros((30, 34), np.uint8), (14, 12), 11, 255, -1)
     layers = texture(1, (34, 30), (200, 90, 40)), texture(2, (34, 30), (30, 120, 160))
