@@ -2,7 +2,7 @@
 
 import warnings
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 import cv2
 import numpy as np
@@ -34,6 +34,9 @@ def token_depth(features: Features) -> int:
     return DEPTH if features == "dino" else WAVES
 
 
+KINSHIP = 0.15  # the fall in two tokens' cosine that makes them e times less alike
+
+
 @dataclass(frozen=True)
 class Look:
     """Unit-length `tokens` (rows, columns, depth) over `box`.
@@ -48,6 +51,22 @@ class Look:
     @property
     def placement(self) -> Floats:
         return onto_box(size_of(self.tokens), self.box)
+
+    @cached_property
+    def _kinship(self) -> Floats:
+        tokens = self.tokens.reshape(-1, self.tokens.shape[2])
+        tokens = tokens - tokens.mean(axis=0)
+        tokens /= np.linalg.norm(tokens, axis=1, keepdims=True) + 1e-6
+        weights = np.exp((tokens @ tokens.T - 1) / KINSHIP)
+        np.fill_diagonal(weights, 1e-9)
+        return weights / weights.sum(axis=1, keepdims=True)
+
+    def among_kin(self, values: Floats, steps: int) -> Floats:
+        """One value per patch, averaged over a random walk of `steps` between like patches."""
+        flat = values.ravel()
+        for _ in range(steps):
+            flat = self._kinship @ flat
+        return flat.reshape(values.shape)
 
     def spread(self, values: Floats, view: View) -> Floats:
         """One value per patch, interpolated to the pixels of `view`."""

@@ -11,6 +11,7 @@ from locus_video.kernels.logistic import sigmoid
 from locus_video.records import Floats
 
 ATTENTION = 0.5
+KIN_STEPS = 4
 # A first guess spans so many log-odds between the two sets' means, and is 0 so far along.
 GUESS_RANGE, GUESS_THRESHOLD, GUESS_RIDGE = 8.0, 0.6, 0.004
 
@@ -24,10 +25,17 @@ class Appearance:
     def logits(self, look: Look) -> Floats:
         return np.asarray(look.tokens @ self.weights[:-1] + self.weights[-1])
 
-    def odds(self, look: Look, view: View, limit: float) -> Floats:
-        """Log-odds of object on `view`. Attention makes up for a rule that self-training erodes."""
+    def odds(self, look: Look, view: View, limit: float, kin: float = 0.0) -> Floats:
+        """Log-odds of object on `view`. Attention makes up for a rule that self-training erodes.
+
+        The share `kin` comes from like patches. A rule can learn a shadow or a reflection that
+        moves with the object, but their kin are ground and water.
+        """
+        logits = self.logits(look)
+        if kin:
+            logits += kin * (look.among_kin(np.clip(logits, -limit, limit), KIN_STEPS) - logits)
         lift = ATTENTION * np.log((look.attention + 0.3) / 1.3)
-        return np.clip(look.spread(self.logits(look) + lift, view), -limit, limit)
+        return np.clip(look.spread(logits + lift, view), -limit, limit)
 
     def lesson(self, look: Look, targets: Floats) -> Floats:
         """What one look teaches: its log-likelihood's quadratic expansion about these weights.

@@ -14,6 +14,7 @@ class Balance:
     """
 
     appearance: float
+    kin: float
     ridge: float
     key_motion: float
     key_bias: float
@@ -25,6 +26,7 @@ class Balance:
 
 NETWORK = Balance(
     appearance=6.0,
+    kin=0.5,
     ridge=2e-4,
     key_motion=2.0,
     key_bias=-0.7,
@@ -37,6 +39,7 @@ NETWORK = Balance(
 PLAIN = replace(
     NETWORK,
     appearance=2.0,
+    kin=0.0,
     ridge=2e-3,
     key_motion=8.0,
     key_bias=-3.2,
