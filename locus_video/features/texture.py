@@ -25,3 +25,9 @@ def texture_planes(lab: Image) -> Floats:
     for sigma in (2, 4):
         planes += [cv2.Sobel(light[sigma], -1, x, 1 - x, scale=sigma / 8) for x in (0, 1)]
     return np.stack(planes)
+
+
+def faded(planes: Floats) -> Floats:
+    """Texture planes, each weighed by 1 / sigma. Wide filters would put a halo on a palette."""
+    sigmas = np.array([1, 1, 1, 2, 2, 2, 4, 4, 4, 1, 2, 4, 8, 2, 2, 4, 4], np.float32)
+    return planes / sigmas[:, None, None]

@@ -16,11 +16,15 @@ from locus_video.records import Floats
 
 @dataclass(frozen=True)
 class Instance:
-    """Of a `cold` instance's pose only the grid is known, so it has no say in the mask."""
+    """Of a `cold` instance's pose only the grid is known, so it has no say in the mask.
+
+    Of a `rough` one's, T is known and D is not.
+    """
 
     template: Template
     pose: Pose
     cold: bool = False
+    rough: bool = False
 
     @cached_property
     def presence(self) -> Floats:
@@ -48,6 +52,6 @@ class Instance:
             pose = replace(self.pose, transform=view.placement @ matrix)
         if stiffness is not None:
             upright = resample(observed, matrix, pose.size, 0.0)
-            steps = COLD_STEPS if self.cold else WARM_STEPS
+            steps = COLD_STEPS if self.cold or self.rough else WARM_STEPS
             pose = deform(self.template.gains, upright, pose, steps, stiffness)
         return Instance(self.template, pose)

@@ -1,7 +1,7 @@
 """One sweep over one picture, in the paper's order: palette, mask, T, D."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,8 +13,6 @@ from locus_video.model.palette import Proportions
 from locus_video.model.rules import Rules
 from locus_video.model.shape import observe
 from locus_video.records import Floats, Image, Mask
-
-PALETTE_FITS = 2
 
 # Given the mask, says for each of its pixels which instance has it, counting from 1.
 Divide = Callable[[Mask], Image]
@@ -47,14 +45,17 @@ def sweep(
     """
     priors = [instance.odds(view) for instance in instances if not instance.cold]
     odds = total = evidence + np.maximum.reduce(priors) if priors else evidence
-    for _ in range(PALETTE_FITS if rules.palette else 0):
+    for _ in range(rules.palette_fits if rules.palette else 0):
         proportions = Proportions.fit(components, sigmoid(total), rules.reach)
         total = odds + rules.palette * proportions.odds(components)
     posterior = cut(total, view.lab, rules.smoothness)
     swept = Swept(posterior, divide(posterior.mask), list(instances), [None] * len(instances))
+    teacher = swept
+    if priors and not rules.echo:
+        teacher = replace(swept, posterior=cut(total - odds + evidence, view.lab, rules.smoothness))
     for index, instance in enumerate(instances):
         if (swept.owners == index + 1).any():
-            observed = observe_owner(view, swept, index + 1)
+            observed = observe_owner(view, teacher, index + 1)
             instance = swept.instances[index] = instance.fitted(view, observed, rules.stiffness)
             swept.sums[index] = instance.pose.gather(observed, view.placement)
     return swept

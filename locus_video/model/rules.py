@@ -10,7 +10,8 @@ class Rules:
     """The model takes pixels to be independent. They are not, so its terms need weights.
 
     `smoothness` is the paper's gamma. `stiffness` is its alpha; None switches D off. `reach` is how
-    far the palette's proportions are counted, as a share of the view's mean side.
+    far the palette's proportions are counted, as a share of the view's mean side. Without `echo`,
+    T, D and the class learn from a second mask, in which the class has no direct say.
     """
 
     shape: float
@@ -19,6 +20,8 @@ class Rules:
     smoothness: float = 7.0
     stiffness: float | None = 0.5
     reach: float = 0.06
+    palette_fits: int = 2
+    echo: bool = True
 
     def under(self, settings: Settings) -> "Rules":
         """These rules without the terms that `settings` switch off."""
