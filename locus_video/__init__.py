@@ -7,6 +7,8 @@ if TYPE_CHECKING:
     from locus_video.api.activity import Activity as Activity
     from locus_video.api.activity import summarize as summarize
     from locus_video.api.arrays import segment as segment
+    from locus_video.api.batch.records import Outcome as Outcome
+    from locus_video.api.batch.run import batch as batch
     from locus_video.api.options import OptionError as OptionError
     from locus_video.api.photos.apply import apply as apply
     from locus_video.api.photos.classify import classify as classify
@@ -30,6 +32,7 @@ _HOMES = {
     "LocusError": "errors",
     "LocusWarning": "errors",
     "OptionError": "api.options",
+    "Outcome": "api.batch.records",
     "PhotoResult": "api.photos.results",
     "Registration": "learning.photos.registration",
     "Result": "records",
@@ -37,6 +40,7 @@ _HOMES = {
     "TrackedObject": "records",
     "Verdict": "api.photos.results",
     "apply": "api.photos.apply",
+    "batch": "api.batch.run",
     "classify": "api.photos.classify",
     "inspect": "api.photos.inspect",
     "learn": "api.photos.learn",

@@ -70,7 +70,7 @@ def split(
     for name in (input, output, background, masks, tracks, report, from_masks):
         require(name != "", "A file name is empty.")
     check_data_names(tracks, report)
-    _check_look(view, background, quality, grow)
+    check_look(view, background, quality, grow)
     kind = None if output is None else kind_of(output)
     settings = checked_settings(features, without)
     source = _open(Path(input), start, end, fps)
@@ -113,7 +113,7 @@ def split(
         )
 
 
-def _check_look(view: View, background: PathName | None, quality: int, grow: int) -> None:
+def check_look(view: View, background: PathName | None, quality: int, grow: int) -> None:
     require(view in VIEWS, f"--view must be one of {', '.join(VIEWS)}, not {view!r}.")
     require(
         background is None or view in VIEWS_WITH_BACKDROP,

@@ -7,13 +7,19 @@ import click
 
 from locus_video.api.options import OptionError
 from locus_video.cli import photos
+from locus_video.cli.batch import batch
 from locus_video.cli.interrupt import INTERRUPTED, prompt_interrupts
 from locus_video.cli.summarize import summarize
 from locus_video.cli.video import split
 from locus_video.errors import LocusError
 
 PROGRAM = "locus-video"
-SUBCOMMANDS: dict[str, click.Command] = {"split": split, "summarize": summarize, **photos.COMMANDS}
+SUBCOMMANDS: dict[str, click.Command] = {
+    "split": split,
+    "batch": batch,
+    "summarize": summarize,
+    **photos.COMMANDS,
+}
 FAILURE, WRONG_CALL = 1, 2
 
 

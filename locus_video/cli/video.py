@@ -20,7 +20,7 @@ Examples:
   locus-video in.mp4 cutout.mov --view object
   locus-video in.mp4 --masks masks --tracks tracks.csv
 
-Other commands, each with its own --help: summarize for track files;
+Other commands, each with its own --help: batch for many videos; summarize for tracks;
 learn, apply, classify, inspect and redraw for photos.
 """
 

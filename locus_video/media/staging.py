@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+import zlib
 from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -25,6 +26,14 @@ def abandon_drafts() -> None:
     _publishing.acquire()  # and keep it, so that nothing is published from now on
     for staging in list(_open_stagings):
         staging.discard_all()
+
+
+def remove_drafts_of(name: Path) -> None:
+    """Remove what a process that was killed while writing `name` left behind."""
+    final = Path(os.path.realpath(name))
+    for folder in (final.parent, final):
+        for draft in folder.glob(_draft_name(final, "*")):
+            _remove(draft)
 
 
 @contextmanager
@@ -130,7 +139,7 @@ class Staging:
                         draft.path.replace(draft.final)
 
     def _add(self, name: Path, final: Path, parent: Path, tree: bool = False) -> Draft:
-        path = parent / f".locus-{secrets.token_hex(4)}.partial"
+        path = parent / _draft_name(final, secrets.token_hex(4))
         self._drafts.append(Draft(name, final, path, tree))
         return self._drafts[-1]
 
@@ -153,6 +162,10 @@ class Staging:
             raise LocusError(f"{name} already exists. Add --overwrite to replace it.")
         if not os.access(old, os.W_OK):
             raise LocusError(f"Cannot write {name}: it is read-only. Choose another name.")
+
+
+def _draft_name(final: Path, token: str) -> str:
+    return f".locus-{zlib.crc32(os.fsencode(final.name)):08x}-{token}.partial"
 
 
 def _identity(path: Path) -> tuple[int, int] | None:

@@ -1,7 +1,6 @@
 """Encodes pictures into a video file with the source's timing, sound and timecode."""
 
 import math
-import os
 from contextlib import ExitStack, suppress
 from fractions import Fraction
 from pathlib import Path
@@ -10,6 +9,7 @@ import av
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
+from locus_video.cores import usable_cores
 from locus_video.media.colour import from_rgb, tag_as_bt709
 from locus_video.media.formats import Format
 from locus_video.media.sound import Sound
@@ -84,7 +84,7 @@ class VideoWriter:
         stream.time_base = stream.cctx.time_base = self._tick
         stream.cctx.thread_type = "AUTO"
         # The learner needs half of the cores, and one thread encodes a sixth cheaper than two.
-        stream.cctx.thread_count = min(math.ceil((os.cpu_count() or 1) / 2), MOST_THREADS)
+        stream.cctx.thread_count = min(math.ceil(usable_cores() / 2), MOST_THREADS)
         tag_as_bt709(stream.cctx)
         timecode = advanced(timing.timecode or "", time, timing.rate)
         if timecode and format.muxer == "mov":

@@ -28,9 +28,10 @@ COLOURS: list[Colour] = [
     (120, 165, 255),
 ]
 TRAIL_SECONDS = 2.0
+TRAIL_GAP = 0.5  # seconds unseen that break it
 TRAIL_SHADES = 16
 UNITS_ACROSS = 430  # the shorter side, in widths of a thin line
-FILL, GRID, BOX, SHADOW = 36, 190, 200, 130  # opacities
+FILL, GRID, BOX, SHADOW = 36, 190, 255, 130  # opacities
 FRACTION_BITS = 4
 FAR = 1e5  # pixels; a failed camera fit can throw a trail anywhere
 
@@ -117,8 +118,9 @@ def _draw_trail(canvas: Image, colour: Colour, trail: Trail, now: float) -> None
     shades = np.ceil(TRAIL_SHADES * (1 - (now - trail.times) / TRAIL_SECONDS))
     for shade in np.unique(shades).tolist():
         run = np.flatnonzero(shades == shade)
-        line = points[max(run[0] - 1, 0) : run[-1] + 1]
-        stencil.stroke([line], round(255 * shade / TRAIL_SHADES), 2 * unit)
+        part = np.s_[max(run[0] - 1, 0) : run[-1] + 1]
+        lines = np.split(points[part], np.flatnonzero(np.diff(trail.times[part]) > TRAIL_GAP) + 1)
+        stencil.stroke(lines, round(255 * shade / TRAIL_SHADES), 2 * unit)
     stencil.paint(colour)
 
 

@@ -12,6 +12,7 @@ from locus_video.render.inpaint import smooth_fill
 
 TILE_PIXELS, PANORAMA_PIXELS = 800 * 450, 1400 * 600
 MOST_TILES = 24
+SEAM_COST = 4  # how many times clearer a frame must show a place to take it over
 MARGIN = 1 / 40  # of the shorter side, for shadows and the masks' errors
 
 
@@ -49,7 +50,7 @@ class Panorama:
     def picture(self) -> tuple[Image, Floats]:
         """Return the picture, and the matrix from the ground to it.
 
-        A pixel comes from the frame in which it is farthest from the objects and the border.
+        A pixel comes from the frame in which it is far from the objects and the border.
         """
         corners = np.vstack([apply(t.to_ground, _corners(size_of(t.image))) for t in self._tiles])
         low, extent = corners.min(axis=0), np.ptp(corners, axis=0) + 1
@@ -62,8 +63,9 @@ class Panorama:
             matrix = (from_ground @ tile.to_ground)[:2]
             worth = cv2.warpAffine(_clearance(tile.objects), matrix, size, flags=cv2.INTER_NEAREST)
             warped = cv2.warpAffine(tile.image, matrix, size, borderMode=cv2.BORDER_REPLICATE)
-            cv2.copyTo(warped, (worth > best).view(np.uint8), picture)
-            best = np.maximum(best, worth)
+            is_better = worth > SEAM_COST * best
+            cv2.copyTo(warped, is_better.view(np.uint8), picture)
+            np.copyto(best, worth, where=is_better)
         hidden = (best > 0) & (best < 1)
         if hidden.any():
             picture[hidden] = smooth_fill(picture, (best < 1) * np.uint8(255))[hidden]

@@ -1,0 +1,1 @@
+"""Splits every video under a folder, here or on a Dask cluster."""
