@@ -9,7 +9,8 @@ class Summary:
     """`objects` counts distinct objects over the whole run.
 
     `inpainted_share` is the part of the objects' place in the background layer that no frame
-    showed, from 0 to 1; it is 0 for views without that layer.
+    showed, from 0 to 1; it is 0 for views without that layer. `dropped` counts the frames of a
+    real-time source that were passed over to keep up; `frames` leaves them out.
     """
 
     frames: int
@@ -18,4 +19,5 @@ class Summary:
     inpainted_share: float
     tone_mapped: bool
     damaged: bool
+    dropped: int
     outputs: tuple[Path, ...]

@@ -1,16 +1,17 @@
-"""Splits a video file or a folder of frames."""
+"""Splits a video file, a stream or a folder of frames."""
 
 import logging
-import math
 import warnings
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, closing
 from fractions import Fraction
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from pathlib import Path
+from threading import Event
 
 from locus_video.api.given_masks import results_from_masks
 from locus_video.api.handover import hand_over
+from locus_video.api.inputs import LAG, checked_span, open_input
 from locus_video.api.learned import held_back, resolved
 from locus_video.api.options import DEFAULT_QUALITY, PathName, checked_settings, require
 from locus_video.api.outputs import Outputs, Progress, check_data_names, holds_alpha, kind_of
@@ -18,8 +19,7 @@ from locus_video.api.summary import Summary
 from locus_video.errors import LocusError, LocusWarning
 from locus_video.learning.video import VideoLearner, analysis_size
 from locus_video.media.masks import MaskFolder
-from locus_video.media.reading import open_source
-from locus_video.media.source import DEFAULT_RATE, WHOLE, Source, Span, check_size, size_problem
+from locus_video.media.source import WHOLE, Source, size_problem
 from locus_video.media.staging import Staging
 from locus_video.records import Frame, Size
 from locus_video.render.backdrop import Backdrop
@@ -55,11 +55,13 @@ def split(
     overwrite: bool = False,
     without: Collection[Term] = (),
     progress: Progress | None = None,
+    stop: Event | None = None,
 ) -> Summary:
     """Find the moving object in `input` and write the outputs that are named.
 
     The arguments are the command's options. `progress` is called, perhaps from another thread,
-    with the number of frames done and an estimate of their total, if there is one.
+    with the number of frames done and an estimate of their total, if there is one. Setting `stop`
+    ends the input there, and the outputs are completed.
 
     Raises `LocusError`, and then leaves no output behind.
     """
@@ -73,11 +75,12 @@ def split(
     check_look(view, background, quality, grow)
     kind = None if output is None else kind_of(output)
     settings = checked_settings(features, without)
-    source = _open(Path(input), start, end, fps)
-    given = None if from_masks is None else MaskFolder(Path(from_masks), source.size)
-    size = _pane_size(source.size, height)
+    span, stop = checked_span(start, end), stop or Event()
 
     with ExitStack() as stack:
+        source = open_input(input, span, fps, LAG, stop, stack)
+        given = None if from_masks is None else MaskFolder(Path(from_masks), source.size)
+        size = _pane_size(source.size, height)
         backdrop = stack.enter_context(closing(Backdrop(background or DEFAULT_BACKDROP, size)))
         inputs = [source.path, backdrop.path, given.path if given else None]
         staging = stack.enter_context(Staging(filter(None, inputs), overwrite))
@@ -94,13 +97,13 @@ def split(
             outputs.add_report(Path(report))
 
         if given:
-            _write_given(source, given, outputs, progress, stack)
+            _write_given(source, given, outputs, progress, stop, stack)
         else:
-            _write_learned(source, settings, outputs, progress, stack)
+            _write_learned(source, settings, outputs, progress, stop, stack)
         outputs.finish()
         if source.is_damaged:
-            message = f"{input} is damaged; used the {outputs.frames} frames that could be read."
-            warnings.warn(message, LocusWarning, stacklevel=2)
+            used = f"used the {outputs.frames} frames that could be read"
+            warnings.warn(f"{source.name} is damaged; {used}.", LocusWarning, stacklevel=2)
         staging.commit()
         return Summary(
             frames=outputs.frames,
@@ -109,6 +112,7 @@ def split(
             inpainted_share=outputs.inpainted_share,
             tone_mapped=source.is_hdr,
             damaged=source.is_damaged,
+            dropped=source.dropped,
             outputs=staging.names,
         )
 
@@ -123,17 +127,6 @@ def check_look(view: View, background: PathName | None, quality: int, grow: int)
     require(0 <= grow <= MOST_GROWTH, f"--grow must be from 0 to {MOST_GROWTH}, not {grow}.")
 
 
-def _open(path: Path, start: float, end: float | None, fps: float | Fraction | None) -> Source:
-    require(0 <= start < math.inf, f"--start must be 0 or later, not {start}.")
-    require(end is None or end > start, "--end must be after --start.")
-    require(fps is None or 0.01 <= fps <= 1000, f"--fps must be from 0.01 to 1000, not {fps}.")
-    rate = Fraction(fps or DEFAULT_RATE).limit_denominator(1001)
-    source = open_source(path, Span(start, math.inf if end is None else end), rate)
-    require(fps is None or path.is_dir(), f"--fps is for folders; {path} has its own frame times.")
-    check_size(path, source.size)
-    return source
-
-
 def _pane_size(size: Size, height: int | None) -> Size:
     if height is None:
         return size
@@ -144,13 +137,19 @@ def _pane_size(size: Size, height: int | None) -> Size:
 
 
 def _write_given(
-    source: Source, given: MaskFolder, outputs: Outputs, progress: Progress | None, stack: ExitStack
+    source: Source,
+    given: MaskFolder,
+    outputs: Outputs,
+    progress: Progress | None,
+    stop: Event,
+    stack: ExitStack,
 ) -> None:
-    first, frames = _started(source, source.size, 1, stack)
+    first, frames = _started(source, source.size, 1, stop, stack)
     given.check(first.index, source.expected_frames or 0)
     _announce(source, progress)
     results = results_from_masks(frames, given)
-    hand_over(results, lambda received: outputs.write(received, progress), FRAMES_QUEUED)
+    with source.being_read():
+        hand_over(results, lambda received: outputs.write(received, progress), FRAMES_QUEUED)
 
 
 def _write_learned(
@@ -158,18 +157,19 @@ def _write_learned(
     settings: Settings,
     outputs: Outputs,
     progress: Progress | None,
+    stop: Event,
     stack: ExitStack,
 ) -> None:
-    size = analysis_size(source.size)
-    _, frames = _started(source, size, 2, stack)
+    size = analysis_size(source.size) if source.can_be_reread else source.size
+    _, frames = _started(source, size, 2, stop, stack)
     learner = VideoLearner(settings)
     _announce(source, progress)
     if size == source.size:
-        # The learner holds these very arrays, so a second decode would save no memory.
+        # A second decode is impossible, or would save no memory: the learner holds these arrays.
         frames, full_size = held_back(frames)
     else:
         full_size = stack.enter_context(closing(ahead(source.frames(source.size), FRAMES_QUEUED)))
-    with closing(learner.run(frames)) as estimates:
+    with closing(learner.run(frames)) as estimates, source.being_read():
         hand_over(
             estimates,
             lambda received: outputs.write(resolved(received, full_size), progress),
@@ -178,21 +178,24 @@ def _write_learned(
 
 
 def _started(
-    source: Source, size: Size, fewest: int, stack: ExitStack
+    source: Source, size: Size, fewest: int, stop: Event, stack: ExitStack
 ) -> tuple[Frame, Iterator[Frame]]:
     """Begin decoding and return the first frame and all frames, unless there are too few."""
     frames = stack.enter_context(closing(source.frames(size)))
     head = list(islice(frames, fewest))
     if len(head) < fewest:
+        if stop.is_set():
+            raise LocusError(f"Stopped before {source.name} had shown any motion.")
         count = "only one frame, which shows no motion" if head else "no frames"
         remedy = "Give a longer video" if source.span == WHOLE else "Check --start and --end"
         where = "" if source.span == WHOLE else "That range of "
-        raise LocusError(f"{where}{source.path} has {count}. {remedy}.")
-    return head[0], chain(head, stack.enter_context(closing(ahead(frames, FRAMES_QUEUED))))
+        raise LocusError(f"{where}{source.name} has {count}. {remedy}.")
+    rest = takewhile(lambda _: not stop.is_set(), frames)
+    return head[0], chain(head, stack.enter_context(closing(ahead(rest, FRAMES_QUEUED))))
 
 
 def _announce(source: Source, progress: Progress | None) -> None:
     if source.is_hdr:
-        log.info("%s is HDR and is tone-mapped to standard range.", source.path)
+        log.info("%s is HDR and is tone-mapped to standard range.", source.name)
     if progress:
         progress(0, source.expected_frames)

@@ -1,7 +1,7 @@
 """The default command: split one video."""
 
 import time
-from contextlib import closing
+from contextlib import closing, nullcontext
 from typing import Any
 
 import click
@@ -10,7 +10,9 @@ import locus_video
 from locus_video.api.options import DEFAULT_QUALITY
 from locus_video.api.summary import Summary
 from locus_video.cli.console import ProgressBar, log, messages
+from locus_video.cli.interrupt import stop_requests
 from locus_video.cli.values import rate, seconds
+from locus_video.media.addresses import address_of
 from locus_video.render.look import DEFAULT_BACKDROP, VIEWS
 from locus_video.settings import FEATURES, TERMS
 
@@ -68,7 +70,7 @@ learn, apply, classify, inspect and redraw for photos.
 )
 @click.option("--start", type=seconds, default="0", metavar="TIME", help="Seconds, or M:SS.s.")
 @click.option("--end", type=seconds, metavar="TIME", help="Stop before this time.")
-@click.option("--fps", type=rate, metavar="RATE", help="A frame folder's rate.  [default: 25]")
+@click.option("--fps", type=rate, metavar="RATE", help="A camera's rate, or a folder's (25).")
 @click.option("--overwrite", is_flag=True, help="Replace existing outputs.")
 @click.option("--quiet", "-q", is_flag=True, help="Print only warnings and errors.")
 @click.option("--without", type=click.Choice(TERMS), multiple=True, hidden=True)
@@ -76,13 +78,15 @@ learn, apply, classify, inspect and redraw for photos.
 def split(quiet: bool, **options: Any) -> None:
     """Find the moving object in INPUT, split it from the background, and track it.
 
-    INPUT is a video or a folder of frames. OUTPUT ends in .mp4, .mkv, .webm, .mov or .gif, or in /
-    for a folder of PNGs. It may be left out when another output is named.
+    INPUT is a video, a folder of frames, a camera, a stream's address, or - for a pipe; Ctrl-C
+    ends the last three normally. OUTPUT ends in .mp4, .mkv, .webm, .mov or .gif, or in / for a
+    folder of PNGs. It may be left out when another output is named.
     """
     began = time.perf_counter()
-    with messages(quiet):
+    is_endless = address_of(options["input"])
+    with messages(quiet), stop_requests() if is_endless else nullcontext() as stop:
         with closing(ProgressBar("frames")) as bar:
-            summary = locus_video.split(**options, progress=bar.update)
+            summary = locus_video.split(**options, progress=bar.update, stop=stop)
         log.info("%s", closing_line(summary, time.perf_counter() - began))
 
 
@@ -93,6 +97,8 @@ def closing_line(summary: Summary, elapsed: float) -> str:
     else:
         found = f"No moving object was found in {summary.frames} frames"
     line = f"{found} ({elapsed:.1f} s, {summary.frames / elapsed:.1f} frames/s)."
+    if summary.dropped:
+        line += f" Dropped {summary.dropped} more to keep up with the source."
     if summary.inpainted_share >= 0.005:
         line += f" {summary.inpainted_share:.0%} of the hidden background had to be inpainted."
     if summary.outputs:

@@ -19,12 +19,9 @@ from locus_video.records import Frame, Size
 class FrameFolder(Source):
     """Pictures are taken in natural order, so 2.png comes before 10.png."""
 
-    is_hdr = False
-
     def __init__(self, path: Path, span: Span = WHOLE, rate: Fraction = DEFAULT_RATE) -> None:
         self.path, self.name, self.span = path, str(path), span
         self.timing = Timing(rate, 1 / rate)
-        self.is_damaged = False
         try:
             self.files = sorted(filter(is_picture, path.iterdir()), key=_natural_order)
         except OSError as error:

@@ -19,7 +19,7 @@ def open_source(path: Path, span: Span = WHOLE, folder_rate: Fraction = DEFAULT_
     if path.is_dir():
         return FrameFolder(path, span, folder_rate)
     if not path.is_file():
-        raise LocusError(f"{path} is a pipe or device, which cannot be read twice. Save it first.")
+        raise LocusError(f"{path} is a pipe or device, but must be a file here. Save it first.")
     if not status.st_size:
         raise LocusError(f"{path} is empty. Copy or download it again.")
     return VideoFile(path, span)

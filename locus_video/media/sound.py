@@ -1,15 +1,16 @@
-"""Carries a file's sound tracks into an output, in step with the picture."""
+"""Carries the source's sound tracks into an output, in step with the picture."""
 
 import warnings
 from collections.abc import Iterator
 from fractions import Fraction
 
 import av
-from av.container import InputContainer, OutputContainer
+from av.container import OutputContainer
 
 from locus_video.errors import LocusWarning
 from locus_video.media.clock import Clock
 from locus_video.media.formats import Format
+from locus_video.media.source import Soundtrack
 
 SAMPLE_RATE = 48000
 
@@ -18,11 +19,11 @@ class Sound:
     """`origin` is the time on the source's clock that becomes 0 in the output."""
 
     def __init__(
-        self, source: InputContainer, output: OutputContainer, format: Format, origin: float
+        self, source: Soundtrack, output: OutputContainer, format: Format, origin: float
     ) -> None:
         self._source, self._output, self._origin = source, output, origin
         self._tracks: dict[int, _Copied | _Encoded] = {}
-        for number, stream in enumerate(source.streams.audio, 1):
+        for number, stream in enumerate(source.container.streams.audio, 1):
             if stream.cctx is None or not stream.cctx.sample_rate:
                 message = f"Sound track {number} cannot be read and is left out."
                 warnings.warn(message, LocusWarning, stacklevel=1)
@@ -35,13 +36,15 @@ class Sound:
                 track.stream.metadata[key] = stream.metadata[key].encode(errors="replace").decode()
             self._tracks[stream.index] = track
         self._packets = self._timed_packets()
-        self._next = next(self._packets, None)
+        self._next: tuple[float, av.Packet] | None = None
 
     def write_until(self, time: float) -> None:
-        while self._next and self._next[0] < time:
-            start, packet = self._next
+        while due := self._next or next(self._packets, None):
+            start, packet = self._next = due
+            if start >= time:
+                return
             self._output.mux(self._tracks[packet.stream_index].convert(packet, start))
-            self._next = next(self._packets, None)
+            self._next = None
 
     def finish(self, end: float) -> None:
         self.write_until(end)
@@ -49,22 +52,18 @@ class Sound:
             if isinstance(track, _Encoded):
                 self._output.mux(track.stream.encode(None))
 
-    def _timed_packets(self) -> Iterator[tuple[float, av.Packet]]:
-        clocks = {index: Clock(self._source) for index in self._tracks}
-        if not clocks:
-            return
-        try:
-            for packet in self._source.demux(*clocks):
-                if not packet.size or packet.is_corrupt:
-                    continue
+    def _timed_packets(self) -> Iterator[tuple[float, av.Packet] | None]:
+        clocks = {index: Clock(self._source.container) for index in self._tracks}
+        for packet in self._source.packets:
+            if packet is None:
+                yield None
+            elif packet.size and not packet.is_corrupt and packet.stream_index in clocks:
                 stamp = None if packet.pts is None else float(packet.pts * packet.time_base)
                 duration = float((packet.duration or 1) * packet.time_base)
                 start = clocks[packet.stream_index].time_of(stamp, duration) - self._origin
                 # The packet that ends at 0 primes the decoder.
                 if start + duration > -1e-3:
                     yield start, packet
-        except av.FFmpegError:
-            return  # the picture's reader meets the same damage and reports it
 
 
 class _Copied:

@@ -1,11 +1,16 @@
-"""What a video file and a folder of frames have in common."""
+"""What a video file, a stream and a folder of frames have in common."""
 
 import math
-from collections.abc import Generator
+from abc import ABC, abstractmethod
+from collections.abc import Generator, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple
+
+import av
+from av.container import InputContainer
 
 from locus_video.errors import LocusError
 from locus_video.records import Frame, Size
@@ -46,21 +51,42 @@ class Timing:
     timecode: str | None = None
 
 
-class Source(Protocol):
-    """Footage that can be read more than once, also by two threads at a time."""
+class Soundtrack(NamedTuple):
+    """`packets` are those of the container's sound, with None while the next has yet to arrive."""
 
-    path: Path
+    container: InputContainer
+    packets: Iterator[av.Packet | None]
+
+
+class Source(ABC):
+    """Footage. If it `can_be_reread`, two threads may also read it at a time.
+
+    `is_damaged`, `dropped` and `has_ended` are final once the frames have been read. The last
+    says that they reached the footage's own end.
+    """
+
+    path: Path | None
     name: str
     span: Span
     size: Size
     timing: Timing
-    is_hdr: bool
     expected_frames: int | None
-    is_damaged: bool
-    """Final once the frames have been read to their end."""
+    can_be_reread = True
+    is_hdr = False
+    is_damaged = False
+    dropped = 0
+    has_ended = False
 
+    @abstractmethod
     def frames(self, size: Size) -> Generator[Frame, None, None]:
         """Yield the span's frames, upright and at `size`."""
+
+    def being_read(self) -> AbstractContextManager[None]:
+        """Leaving this releases any thread that waits for a frame."""
+        return nullcontext()
+
+    def sound(self) -> AbstractContextManager[Soundtrack | None]:
+        return nullcontext()
 
     def frame_name(self, index: int) -> str:
         """The name by which CVAT knows a frame."""

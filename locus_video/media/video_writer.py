@@ -57,9 +57,8 @@ class VideoWriter:
         assert self._last_pts is not None
         self._encode(None)
         if self._sound:
-            is_cut = math.isfinite(self._source.span.end)
             end = float((self._last_pts + self._step) * self._tick)
-            self._sound.finish(end if is_cut else math.inf)
+            self._sound.finish(math.inf if self._source.has_ended else end)
         self._files.close()
 
     def close(self) -> None:
@@ -90,8 +89,7 @@ class VideoWriter:
         if timecode and format.muxer == "mov":
             stream.metadata["timecode"] = timecode
         self._stream = stream
-        if self._source.path.is_file():
-            original = self._files.enter_context(av.open(self._source.path))
+        if original := self._files.enter_context(self._source.sound()):
             self._sound = Sound(original, self._output, format, timing.origin + time)
 
     def _encode(self, picture: av.VideoFrame | None) -> None:

@@ -88,7 +88,7 @@ def test_a_full_disk_is_reported(clip, older, output):
 @pytest.mark.parametrize(
     "stage",
     [
-        "media.video_file.to_rgb",
+        "media.decoding.to_rgb",
         "api.learned.resized",
         "api.learned.resolve",
         "render.views.cut_out",

@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from locus_video.api.batch.records import OUTPUT_OPTIONS, Job
+from locus_video.api.inputs import checked_span
 from locus_video.api.options import OptionError, checked_settings, require
 from locus_video.api.outputs import check_data_names, kind_of
 from locus_video.api.video import check_look, split
@@ -100,6 +101,7 @@ def _filled(given: Options, name: str, output_dir: Path) -> dict[str, Any]:
     if options["output"]:
         kind_of(options["output"])
     check_data_names(options["tracks"], options["report"])
+    checked_span(options["start"], options["end"])
     check_look(options["view"], options["background"], options["quality"], options["grow"])
     checked_settings(options["features"], options["without"])
     return options
