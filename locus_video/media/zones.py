@@ -1,5 +1,6 @@
 """Reads named regions of the picture from a CSV table."""
 
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -51,7 +52,7 @@ def read_zones(path: Path) -> dict[str, Zone]:
     zones: dict[str, Zone] = {}
     corners: dict[str, list[Row]] = {}
     for row in read_table(path, ("zone", "x", "y")):
-        name = row.text("zone")
+        name = unicodedata.normalize("NFC", row.text("zone"))
         shapes = zones.setdefault(name, [])
         sizes = [column for column in ("radius", "width", "height") if column in row.cells]
         if any(row.number(column) <= 0 for column in sizes):

@@ -136,13 +136,13 @@ def test_auto_counts_as_the_features_it_came_to(videos, monkeypatch):
 @pytest.mark.parametrize(
     "table",
     [
-        "file,start,quality,overwrite\na.mp4,0.2,,\nday/b,,80,true\n",
-        "\ufeffFile;--start;Quality;# animal\r\n./a.mp4;0,2;;x\r\nday\\b.mp4;;80,0;y\r\n;;;\r\n",
+        "file,start,quality,overwrite\na.mp4,0.2,,\nday/bé,,80,true\n",
+        "\ufeffFile;--start;Quality;# animal\r\n./a.mp4;0,2;;x\r\nday\\bé.mp4;;80,0;y\r\n;;;\r\n",
     ],
     ids=["plain", "Excel"],
 )
 def test_settings_by_video_override_the_commands(videos, here, table):
-    videos("a.mp4", "c.mp4", "day/b.mp4")
+    videos("a.mp4", "c.mp4", "day/be\u0301.mp4")
     Path("s.csv").write_bytes(table.encode())
     here("--tracks", "{name}.csv", "--start", 0.4, "--settings", "s.csv")
     assert pd.read_csv("out/summary.csv").frames.tolist() == [7, 2, 2]

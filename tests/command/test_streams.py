@@ -90,7 +90,7 @@ def test_the_learner_follows_a_stream(tmp_path, footage):
 
 @pytest.mark.parametrize(("speed", "drops"), [(1, True), (1000, False)], ids=["real time", "file"])
 def test_only_a_real_time_source_drops_frames(tmp_path, recording, monkeypatch, speed, drops):
-    monkeypatch.setattr(inputs, "LAG", inputs.LIVE_LAG)
+    monkeypatch.setattr("locus_video.api.video.LAG", inputs.LIVE_LAG)
     monkeypatch.setattr(receiver.Pace, "WINDOW", 0.25)  # many chances, for a busy machine
     monkeypatch.setattr(receiver.Pace, "TOLERANCE", 0.5)
     sent = threading.Event()

@@ -3,6 +3,7 @@
 import hashlib
 import inspect
 import os
+import unicodedata
 from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -67,10 +68,11 @@ def _matched(
     per_video: Mapping[str, Options], videos: list[Path], names: list[str], input_dir: Path
 ) -> dict[Path, Options]:
     """A video is named by its path under the folder, with or without its extension."""
-    known = dict(zip(names, videos, strict=True)) | {video.as_posix(): video for video in videos}
+    known = {_spelled(name): video for name, video in zip(names, videos, strict=True)}
+    known |= {_spelled(video.as_posix()): video for video in videos}
     matched: dict[Path, Options] = {}
     for key, options in per_video.items():
-        video = known.get(key) or known.get(str(PurePosixPath(key.replace("\\", "/"))))
+        video = known.get(_spelled(key))
         if video is None:
             raise LocusError(
                 f"There are settings for {key}, but no such video in {input_dir}. "
@@ -80,6 +82,11 @@ def _matched(
             raise LocusError(f"There are two sets of settings for {video}. Keep one.")
         matched[video] = options
     return matched
+
+
+def _spelled(path: str) -> PurePosixPath:
+    """The same whether typed on Windows or listed by macOS, which stores accents apart."""
+    return PurePosixPath(unicodedata.normalize("NFC", path.replace("\\", "/")))
 
 
 def _filled(given: Options, name: str, output_dir: Path) -> dict[str, Any]:
