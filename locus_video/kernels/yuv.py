@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from locus_video.kernels.compile import kernel
 from locus_video.records import Floats, Image
 
+Levels = NDArray[np.uint8] | NDArray[np.uint16]
 BITS = 14  # of the weights' fractions
 
 
@@ -52,33 +53,36 @@ def _sum_of_bytes(upper: int, lower: int) -> np.int32:
 
 
 @kernel
-def from_yuv420(luma: Image, blue: Image, red: Image, columns: int, weights: Floats) -> Image:
-    """RGB from three planes, whose rows may be padded, with chroma interpolated bilinearly."""
-    rows, halves = len(luma), (columns + 1) // 2
-    rgb = np.empty((rows, 3 * columns), np.uint8)
+def from_yuv420(luma: Levels, blue: Levels, red: Levels, weights: Floats, rgb: Levels) -> None:
+    """Fill `rgb` from three planes, whose rows may be padded, with chroma interpolated bilinearly.
+
+    The planes and `rgb` may each have 8 or 16 bits.
+    """
+    rows, columns = rgb.shape[:2]
+    halves, lines = (columns + 1) // 2, rgb.reshape(rows, 3 * columns)
+    white = np.float32(np.iinfo(rgb.dtype).max)
     u, v = np.empty(2 * halves, np.int32), np.empty(2 * halves, np.int32)
     spare = np.empty(halves + 2, np.int32)
-    channels = np.empty((3, columns), np.uint8)
+    channels = np.empty((3, columns), rgb.dtype)
     reds, greens, blues = channels[0], channels[1], channels[2]
     for y in range(rows):
         other = min(max(y // 2 + 2 * (y % 2) - 1, 0), len(blue) - 1)
         _doubled(blue[y // 2], blue[other], spare, u)
         _doubled(red[y // 2], red[other], spare, v)
-        line, out = luma[y], rgb[y]
+        line, out = luma[y], lines[y]
         for c in range(3):
             channel = channels[c]
             by_y, offset = np.float32(weights[c, 0]), np.float32(weights[c, 3] + 0.5)
             by_u, by_v = np.float32(weights[c, 1] / 16), np.float32(weights[c, 2] / 16)
             for x in range(columns):
                 level = by_y * line[x] + by_u * np.float32(u[x]) + by_v * np.float32(v[x]) + offset
-                channel[x] = np.int32(min(max(level, np.float32(0)), np.float32(255)))
+                channel[x] = np.int32(min(max(level, np.float32(0)), white))
         for x in range(columns):
             out[3 * x], out[3 * x + 1], out[3 * x + 2] = reds[x], greens[x], blues[x]
-    return rgb.reshape(rows, columns, 3)
 
 
 @kernel
-def _doubled(near: Image, far: Image, spare: NDArray[np.int32], out: NDArray[np.int32]) -> None:
+def _doubled(near: Levels, far: Levels, spare: NDArray[np.int32], out: NDArray[np.int32]) -> None:
     """Set `out` to 16 times the chroma a quarter of the way from `near` to `far`, twice as wide."""
     halves = len(spare) - 2
     for x in range(halves):

@@ -1,7 +1,7 @@
 """Conversion between a codec's pixels and RGB.
 
-Eight-bit planar YUV, which is nearly all footage, has paths of its own. FFmpeg's scaler is either
-a level too dark or, when told to be accurate, takes four times as long.
+Planar YUV of 8 or 10 bits, which is nearly all footage, has paths of its own. FFmpeg's scaler is
+either a level too dark or, when told to be accurate, takes four times as long.
 """
 
 from functools import cache
@@ -28,33 +28,48 @@ RED_AND_BLUE_WEIGHTS = {
     7: (0.212, 0.087),
     BT2020: (0.2627, 0.0593),
 }
-PLANAR_YUV = {f"yuv{j}{sampling}p" for j in ("", "j") for sampling in (420, 422, 444)}
+PLANAR_YUV = {
+    name.format(sampling)
+    for name in ("yuv{}p", "yuvj{}p", "yuv{}p10le")
+    for sampling in (420, 422, 444)
+}
 ACCURATE = Interpolation.BILINEAR | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
 
 
 def to_rgb(frame: av.VideoFrame, size: Size, scaler: VideoReformatter) -> Image:
     """Return the frame as a viewer sees its colours, scaled to `size` but not turned."""
     matrix = _matrix_of(frame)
-
-    def by_ffmpeg(pixels: str) -> NDArray[Any]:
-        return scaler.reformat(
+    is_hdr = frame.color_trc in HDR_TRANSFERS
+    if frame.format.name in PLANAR_YUV:
+        rgb = _from_planes(frame, size, matrix, np.uint16 if is_hdr else np.uint8)
+    else:
+        # Planar for HDR, because the scaler garbles rgb48 when it interpolates chroma in full.
+        pixels = "gbrp16le" if is_hdr else "rgb24"
+        converted = scaler.reformat(
             frame, *size, pixels, matrix, None, ACCURATE, frame.color_range, threads=1
-        ).to_ndarray()
+        )
+        rgb = converted.to_ndarray().copy()
+    return to_standard_range(rgb, frame.color_trc) if is_hdr else rgb
 
-    if frame.color_trc in HDR_TRANSFERS:
-        # Planar, because the scaler garbles rgb48 when it interpolates chroma in full.
-        return to_standard_range(by_ffmpeg("gbrp16le"), frame.color_trc)
-    if frame.format.name not in PLANAR_YUV:
-        return by_ffmpeg("rgb24").copy()
+
+def _from_planes(frame: av.VideoFrame, size: Size, matrix: int, depth: type) -> NDArray[Any]:
+    bits = frame.format.components[0].bits
     is_full = frame.color_range == FULL_RANGE or frame.format.name.startswith("yuvj")
-    to_colour = _yuv_to_rgb(matrix, is_full)
-    planes = [_padded_rows_of(plane) for plane in frame.planes]
-    if size == (frame.width, frame.height) and frame.format.name.endswith("420p"):
-        return from_yuv420(planes[0], planes[1], planes[2], frame.width, to_colour)
+    weights = _yuv_to_rgb(matrix, is_full) * (np.iinfo(depth).max / 255)
+    weights[:, :3] /= 2 ** (bits - 8)
+    planes = [
+        _padded_rows_of(plane, np.uint8 if bits == 8 else np.uint16) for plane in frame.planes
+    ]
+    if size == (frame.width, frame.height) and "420" in frame.format.name:
+        rgb: NDArray[Any] = np.empty((size[1], size[0], 3), depth)
+        from_yuv420(planes[0], planes[1], planes[2], weights, rgb)
+        return rgb
     scaled = [
         resized(rows[:, : p.width], size) for rows, p in zip(planes, frame.planes, strict=True)
     ]
-    return np.asarray(cv2.transform(cv2.merge(scaled), to_colour))
+    yuv = cv2.merge(scaled)
+    mixed = cv2.transform(yuv.astype(np.promote_types(yuv.dtype, depth), copy=False), weights)
+    return mixed if mixed.dtype == depth else cv2.convertScaleAbs(mixed)
 
 
 def from_rgb(image: Image, pixels: str, scaler: VideoReformatter) -> av.VideoFrame:
@@ -90,8 +105,8 @@ def _matrix_of(frame: av.VideoFrame) -> int:
     return BT709 if frame.colorspace in (RGB, UNSPECIFIED) and is_hd else BT601
 
 
-def _padded_rows_of(plane: av.video.plane.VideoPlane) -> Image:
-    return np.frombuffer(memoryview(plane), np.uint8).reshape(plane.height, -1)
+def _padded_rows_of(plane: av.video.plane.VideoPlane, depth: type = np.uint8) -> NDArray[Any]:
+    return np.frombuffer(memoryview(plane), depth).reshape(plane.height, -1)
 
 
 def _fixed(weights: Floats) -> NDArray[np.int32]:

@@ -33,4 +33,4 @@ def _tables(transfer: int) -> tuple[Floats, Floats, Image]:
         light = np.where(ramp <= 0.5, ramp**2 / 3, upper)
         nits = 1000 * (ramp + ramp[1] / 2) ** 0.2  # the system gamma of a 1000-nit display
     gamma = np.round(255 * np.linspace(0, 1, 65536) ** (1 / 2.4)).astype(np.uint8)
-    return light, nits / WHITE_NITS, gamma
+    return light.astype(np.float32), (nits / WHITE_NITS).astype(np.float32), gamma

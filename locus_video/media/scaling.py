@@ -13,8 +13,8 @@ def resized(image: Image, size: Size) -> Image:
     # INTER_AREA is quick only at whole ratios, so halve with it and interpolate the rest.
     while image.shape[1] >= 2 * size[0] and image.shape[0] >= 2 * size[1]:
         half = image.shape[1] // 2, image.shape[0] // 2
-        image = np.asarray(cv2.resize(image, half, interpolation=cv2.INTER_AREA), np.uint8)
-    return image if image.shape[1::-1] == size else np.asarray(cv2.resize(image, size), np.uint8)
+        image = np.asarray(cv2.resize(image, half, interpolation=cv2.INTER_AREA), image.dtype)
+    return image if image.shape[1::-1] == size else np.asarray(cv2.resize(image, size), image.dtype)
 
 
 def sampled(image: Image, size: Size) -> Image:

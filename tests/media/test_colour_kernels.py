@@ -3,10 +3,11 @@ import cv2
 import numpy as np
 import pytest
 from av.video.reformatter import VideoReformatter
+from conftest import colour_error, texture
 
 from locus_video.kernels.tone_map import KNEE, tone_map
 from locus_video.media.colour import from_rgb, to_rgb
-from locus_video.media.hdr import BT2020_TO_BT709, PQ, to_standard_range
+from locus_video.media.hdr import BT2020_TO_BT709, HLG, PQ, to_standard_range
 
 
 @pytest.mark.parametrize("shape", [(2, 2, 3), (34, 70, 3), (16, 130, 3)])
@@ -32,6 +33,19 @@ def test_yuv420_is_read_with_bilinear_chroma(size):
     u, v = (cv2.resize(plane, size) for plane in chroma)
     expected = np.dstack([luma + 1.5748 * v, luma - 0.1873 * u - 0.4681 * v, luma + 1.8556 * u])
     assert np.abs(to_rgb(frame, size, VideoReformatter()) - expected.clip(0, 255)).max() < 0.55
+
+
+@pytest.mark.parametrize("size", [(64, 48), (32, 24)], ids=["whole", "halved"])
+@pytest.mark.parametrize("transfer", [1, HLG])
+@pytest.mark.parametrize("pixels", ["yuv420p", "yuv420p10le", "yuv422p10le", "yuv444p10le"])
+def test_planes_are_read_as_ffmpeg_reads_them(pixels, transfer, size, monkeypatch):
+    image = cv2.GaussianBlur(texture(0, (64, 48), (150, 110, 90)), (0, 0), 3)
+    frame = av.VideoFrame.from_ndarray(image, "rgb24").reformat(format=pixels, dst_colorspace=1)
+    frame.colorspace, frame.color_trc = 1, transfer
+    ours = to_rgb(frame, size, VideoReformatter())
+    monkeypatch.setattr("locus_video.media.colour.PLANAR_YUV", ())
+    assert ours.dtype == np.uint8
+    assert colour_error(ours, to_rgb(frame, size, VideoReformatter())) < 1
 
 
 def test_tone_map_agrees_with_its_plain_twin():
