@@ -12,6 +12,7 @@ from locus_video.media.scaling import sampled, small_grey
 from locus_video.records import Floats, Frame, Image, Result, TrackedObject
 
 FLOW_PIXELS = 320 * 180
+THINNEST_FLOW = 64  # OpenCV builds no pyramid on a narrow strip
 
 
 def results_from_masks(
@@ -45,7 +46,8 @@ class _CameraFollower:
 
     def step(self, image: Image, labels: Image) -> Floats:
         """The homography from the previous picture's background to this one's."""
-        size = fit_pixels(size_of(image), FLOW_PIXELS, np.inf)
+        width, height = fit_pixels(size_of(image), FLOW_PIXELS, np.inf)
+        size = max(width, THINNEST_FLOW), max(height, THINNEST_FLOW)
         grey = small_grey(image, size)
         previous = self._previous
         self._previous = grey, sampled(labels, size)

@@ -66,6 +66,18 @@ def test_odd_sides_are_written(tmp_path, command, footage, name):
     assert colour_error(picture[:95, :127], footage.grounds[6][:95, :127]) < 4
 
 
+@pytest.mark.parametrize("shape", [(32, 8192), (8192, 32), (32, 32)])
+@pytest.mark.parametrize("view", ["layers", "overlay", "blur"])
+def test_the_thinnest_pictures_within_the_limits(tmp_path, command, shape, view):
+    mask = np.zeros(shape, np.uint8)
+    mask[5:20, 5:20] = 1
+    write_pictures(tmp_path / "in", [np.dstack([200 * mask] * 3)] * 2)
+    write_pictures(tmp_path / "masks", [mask] * 2)
+    call = "in", "out.mp4", "--view", view, "--from-masks", "masks", "--report", "page.html"
+    assert command(*call)[0] == 0
+    assert len(read_video(Path("out.mp4"))[1]) == shape[0]
+
+
 def test_mask_view_and_grow(render, footage):
     render("plain/", "--view", "mask")
     render("grown/", "--view", "mask", "--grow", 4, "--masks", "masks")
