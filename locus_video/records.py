@@ -4,7 +4,7 @@ Arrays are indexed (row, column). Points, sizes and matrices are (x, y), as in O
 pixel's centre at its integer coordinates. Pictures are RGB.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -35,13 +35,20 @@ class Frame:
 
 @dataclass(frozen=True)
 class TrackedObject:
-    """One object in one frame. `box` is x, y, width, height; `center` is the centroid."""
+    """One object in one frame. `box` is x, y, width, height; `center` is the centroid.
+
+    `shape` (rows, columns) is its class's recent mean shape, from 0 to 1. `grid` (rows, columns, 2)
+    says where evenly spaced points of that shape now lie, and is NaN off the object. Both are None
+    for masks that were given.
+    """
 
     id: int
     box: tuple[int, int, int, int]
     center: tuple[float, float]
     area: int
     confidence: float
+    shape: Floats | None = field(default=None, compare=False, repr=False)
+    grid: Floats | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)

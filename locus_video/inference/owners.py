@@ -5,31 +5,35 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from locus_video.features.view import View
-from locus_video.inference.instance import Instance
-from locus_video.records import MOST_LABELS, Image, Mask
+from locus_video.records import MOST_LABELS, Floats, Image, Mask
 
-CLAIM = 0.3  # the presence from which an instance claims a pixel
+CLAIM = 0.3  # the presence from which an object claims a pixel
+SOLID = 0.5  # and from which it hides those behind it
 GAP = 0.35  # a part lies within this share of its body's mean side
 FEWEST_PIXELS = 12
 
 
-def divide(mask: Mask, view: View, instances: Sequence[Instance]) -> Image:
-    """Number the mask's pixels: from 1 for `instances`, then on for new objects, largest first.
+def divide(mask: Mask, presences: Sequence[Floats], nearness: Sequence[float]) -> Image:
+    """Number the mask's pixels: from 1 for the `presences`, then on for new objects, largest first.
 
-    Specks that belong to nothing get 0.
+    Where objects overlap, the greatest `nearness` wins. Specks that belong to nothing get 0.
     """
     count, parts = cv2.connectedComponents(mask.view(np.uint8))
-    owners = _claimed(mask, view, instances) if instances else np.zeros(mask.shape, np.uint8)
+    owners = _claimed(mask, presences, nearness) if presences else np.zeros(mask.shape, np.uint8)
     if count == 2 and owners.any():
         return owners
     loose = mask.copy()
-    for owner in range(1, len(instances) + 1):
+    for owner in range(1, len(presences) + 1):
         own = owners == owner
         body = _body(own, parts)
         owners[own & ~body] = 0
         loose &= ~body
-    for owner in range(len(instances) + 1, MOST_LABELS + 1):
+    # What lies in one part with an object's body is no new object.
+    held = np.zeros(count, np.uint8)
+    held[parts[owners > 0]] = owners[owners > 0]
+    owners[loose] = held[parts[loose]]
+    loose &= owners == 0
+    for owner in range(len(presences) + 1, MOST_LABELS + 1):
         body = _body(loose, parts)
         if np.count_nonzero(body) < FEWEST_PIXELS:
             break
@@ -38,17 +42,18 @@ def divide(mask: Mask, view: View, instances: Sequence[Instance]) -> Image:
     return owners
 
 
-def _claimed(mask: Mask, view: View, instances: Sequence[Instance]) -> Image:
-    """Each pixel goes to the instance that is likeliest there, or to the nearest such claim."""
-    presences = [each.pose.lay(each.presence, view.placement, view.size) for each in instances]
+def _claimed(mask: Mask, presences: Sequence[Floats], nearness: Sequence[float]) -> Image:
+    """Each pixel goes to the object that is likeliest seen there, or to the nearest such claim."""
     claims = mask & (np.maximum.reduce(presences) > CLAIM)
-    if len(instances) == 1 or not claims.any():
+    if len(presences) == 1 or not claims.any():
         return (mask & claims.any()).view(np.uint8)
     _, nearest = cv2.distanceTransformWithLabels(
         (~claims).view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
     )
+    bids = np.array([presence[claims] for presence in presences])
+    bids += (bids > SOLID) * np.argsort(np.argsort(nearness))[:, None]
     claimants = np.zeros(nearest.max() + 1, np.uint8)
-    claimants[nearest[claims]] = np.argmax([presence[claims] for presence in presences], axis=0) + 1
+    claimants[nearest[claims]] = bids.argmax(axis=0) + 1
     return claimants[nearest] * mask
 
 

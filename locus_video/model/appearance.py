@@ -25,16 +25,22 @@ class Appearance:
     def logits(self, look: Look) -> Floats:
         return np.asarray(look.tokens @ self.weights[:-1] + self.weights[-1])
 
-    def odds(self, look: Look, view: View, limit: float, kin: float = 0.0) -> Floats:
+    def odds(
+        self, look: Look, view: View, limit: float, kin: float = 0.0, upright: float = 0.0
+    ) -> Floats:
         """Log-odds of object on `view`. Attention makes up for a rule that self-training erodes.
 
         The share `kin` comes from like patches. A rule can learn a shadow or a reflection that
-        moves with the object, but their kin are ground and water.
+        moves with the object, but their kin are ground and water. Both lie beneath it, so
+        `upright` log-odds go from its lower edge to its upper one.
         """
         logits = self.logits(look)
         if kin:
             logits += kin * (look.among_kin(np.clip(logits, -limit, limit), KIN_STEPS) - logits)
         lift = ATTENTION * np.log((look.attention + 0.3) / 1.3)
+        if upright:
+            likely = np.pad(sigmoid(logits), ((2, 2), (0, 0)), mode="edge")
+            lift += upright * (likely[4:] - likely[:-4])
         return np.clip(look.spread(logits + lift, view), -limit, limit)
 
     def lesson(self, look: Look, targets: Floats) -> Floats:

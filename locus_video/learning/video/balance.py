@@ -15,6 +15,7 @@ class Balance:
 
     appearance: float
     kin: float
+    upright: float
     ridge: float
     key_motion: float
     key_bias: float
@@ -27,7 +28,8 @@ class Balance:
 NETWORK = Balance(
     appearance=6.0,
     kin=0.5,
-    ridge=2e-4,
+    upright=0.7,
+    ridge=3e-4,
     key_motion=2.0,
     key_bias=-0.7,
     key_rules=Rules(shape=0.0, edges=0.0, palette=2.6),
@@ -40,6 +42,7 @@ PLAIN = replace(
     NETWORK,
     appearance=2.0,
     kin=0.0,
+    upright=0.0,
     ridge=2e-3,
     key_motion=8.0,
     key_bias=-3.2,

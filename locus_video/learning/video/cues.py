@@ -59,6 +59,10 @@ class Cue:
     plate: Plate | None
 
     @property
+    def every_mover(self) -> bool:
+        return self.plate is not None
+
+    @property
     def links(self) -> list[Link]:
         return [link for link in (self.behind, self.ahead) if link]
 

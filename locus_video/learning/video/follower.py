@@ -1,116 +1,104 @@
 """The follower sweeps every frame of one shot, around each object that it expects there."""
 
-from collections.abc import Iterator
 from functools import partial
 
-import cv2
 import numpy as np
 
 from locus_video.features.looks import Eye
 from locus_video.features.view import View
-from locus_video.geometry import (
-    Box,
-    area,
-    box_of,
-    intersection,
-    merged,
-    size_of,
-    surround,
-)
-from locus_video.inference.outline import Estimate, Piece
-from locus_video.inference.owners import divide
+from locus_video.geometry import Box, area, intersection, merged, size_of, surround
+from locus_video.inference.outline import Piece
+from locus_video.inference.owners import SOLID, divide
 from locus_video.inference.sweep import observe_owner, sweep
 from locus_video.learning.video.balance import Balance
+from locus_video.learning.video.company import absorb_parts, order_in_depth, touching
 from locus_video.learning.video.cues import Cue
-from locus_video.learning.video.identities import Identities
+from locus_video.learning.video.identities import Followed, Held
 from locus_video.learning.video.moments import Moment
 from locus_video.learning.video.scenery import Scenery
+from locus_video.learning.video.trace import Patch
 from locus_video.learning.video.track import Track
 from locus_video.model.palette import Palette
-from locus_video.records import Floats, Image, label_of
+from locus_video.records import Floats, Image
 
 PIXELS = 40_000  # for all of a frame's views together
 MARGIN = 0.12
-MOST_VIEWS = 24
+MOST_VIEWS, MOST_TRACKS = 24, 100
 KEYS_BESIDE_PLATE = 0.5  # what the key frames count where a plate has seen the background
+UNSEEN_ODDS = -4.0  # where no key frame was looked at
+LONGEST_HIDDEN = 4.0  # seconds for which a track coasts behind another
 
 
 class Follower:
-    def __init__(self, eye: Eye, balance: Balance, numbers: Iterator[int], warm: bool) -> None:
+    def __init__(self, eye: Eye, balance: Balance, warm: bool) -> None:
         self._eye, self._balance, self._warm = eye, balance, warm
-        self._identities = Identities(numbers)
         self._scenery = Scenery(balance.rules.edges)
         self._tracks: list[Track] = []
         self._last: Moment | None = None
-        self._confidences: dict[int, float] = {}
 
-    def follow(self, cue: Cue) -> Estimate:
-        moment, frame = cue.moment, cue.moment.frame
-        size = size_of(frame.image)
-        expected: list[tuple[Track, Box]] = []
+    def follow(self, cue: Cue) -> Followed:
+        moment, image = cue.moment, cue.moment.frame.image
+        last, self._last = self._last or moment, moment
         for track in self._tracks:
-            assert self._last
-            track.advance(self._last, self._warm)
-            if box := track.expected_box:
-                expected.append((track, box))
+            track.advance(last, moment, self._warm)
+        expected = {track: box for track in self._tracks if (box := track.expected_box)}
         self._scenery.advance(moment, cue.plate)
-        boxes = [*(box for _, box in expected), *cue.boxes(), *self._scenery.changed_boxes()]
+        boxes = [*expected.values(), *cue.boxes(), *self._scenery.changed_boxes()]
         windows = merged(
-            intersection(surround(box, MARGIN, size), moment.picture_box) for box in boxes
+            intersection(surround(box, MARGIN, size_of(image)), moment.picture_box) for box in boxes
         )
         windows = sorted(filter(area, windows), key=area, reverse=True)[:MOST_VIEWS]
 
-        self._last, self._tracks, self._confidences = moment, [], {}
-        pieces = []
+        self._tracks, pieces = [], []
         for window in windows:
             pixels = PIXELS * area(window) ** 0.5 / sum(area(other) ** 0.5 for other in windows)
-            tracks = [track for track, box in expected if area(intersection(box, window))]
-            pieces.append(self._sweep(cue, View.of(frame.image, window, pixels), tracks))
-        self._scenery.learn(pieces)
-        self._identities.note(frame.time, self._tracks)
-        found = tuple(piece for piece in pieces if piece.owners.any())
-        return Estimate(
-            frame.index, frame.time, moment.shot, size, found, self._confidences, moment.camera
-        )
+            inside = {t: box for t, box in expected.items() if area(intersection(box, window))}
+            pieces.append(self._sweep(cue, View.of(image, window, pixels), inside))
+        self._scenery.learn([piece for piece, _ in pieces])
+        seen = [held.track for _, owners in pieces for held in owners.values()]
+        absorb_parts(seen, moment.frame.time - last.frame.time)
+        self._tracks = [track for track in self._tracks if not track.heir][:MOST_TRACKS]
+        return Followed(moment, pieces, self._tracks, cue.every_mover)
 
-    def _sweep(self, cue: Cue, view: View, tracks: list[Track]) -> Piece:
+    def _sweep(
+        self, cue: Cue, view: View, expected: dict[Track, Box]
+    ) -> tuple[Piece, dict[int, Held]]:
         planes = self._eye.planes(view)
         components = (cue.palette or Palette.fit(planes)).assign(planes)
+        tracks, rules = list(expected), self._balance.rules
         instances = [track.instance for track in tracks]
+        presences = [each.pose.lay(each.presence, view.placement, view.size) for each in instances]
+        nearness = order_in_depth(tracks, presences, view, cue.moment)
         evidence = self._evidence(cue, view, components)
-        swept = sweep(
-            view,
-            components,
-            evidence,
-            self._balance.rules,
-            instances,
-            partial(divide, view=view, instances=instances),
-        )
-        labels = np.zeros(256, np.uint8)
-        for owner in range(1, int(swept.owners.max()) + 1):
-            own = swept.owners == owner
-            box = box_of(own, view.placement)
-            if box is None or self._scenery.lay_ghost(view, own):
+        share = partial(divide, presences=presences, nearness=nearness)
+        swept = sweep(view, components, evidence, rules, instances, share)
+
+        owners = {}
+        for index in range(max(len(tracks), int(swept.owners.max()))):
+            own = swept.owners == index + 1
+            patch = Patch.of(view, own)
+            if patch is None and index < len(tracks):
+                track, place = tracks[index], presences[index] > SOLID
+                hidden = np.count_nonzero(swept.owners[place]) > 0.5 * np.count_nonzero(place)
+                if hidden and track.credit > 0 and track.trace.unseen < LONGEST_HIDDEN:
+                    self._tracks.append(track)
+            if patch is None or self._scenery.lay_ghost(view, own):
                 continue
-            if owner <= len(tracks):
-                track, sums = tracks[owner - 1], swept.sums[owner - 1]
+            alone = True
+            if index < len(tracks):
+                track, sums = tracks[index], swept.sums[index]
                 assert sums is not None
-                track.learn(swept.instances[owner - 1].pose, sums, box)
+                others = (box for other, box in expected.items() if other is not track)
+                alone = not any(touching(expected[track], box) for box in others)
+                track.learn(swept.instances[index].pose, sums, patch, alone)
             else:
-                number = self._identities.number_for(
-                    cue.moment.frame.time, box, [*tracks, *self._tracks]
-                )
-                track = Track(
-                    number, self._balance.rules, view, observe_owner(view, swept, owner), box
-                )
-            track.box = box
+                track = Track(rules, view, observe_owner(view, swept, index + 1), patch)
             self._tracks.append(track)
-            labels[owner] = label_of(track.number)
-            self._confidences[track.number] = float(
-                np.mean(0.5 + 0.5 * np.tanh(0.5 * evidence[own]))
-            )
-        owners = np.asarray(cv2.LUT(swept.owners, labels), np.uint8)
-        return Piece(view, owners, swept.posterior.probability)
+            confidence = float(np.mean(0.5 + 0.5 * np.tanh(0.5 * evidence[own])))
+            if not alone:  # the less of it shows, the less sure it is which object this is
+                confidence *= min(1.0, patch.side / track.trace.side)
+            owners[index + 1] = Held(track, track.instance, confidence)
+        return Piece(view, swept.owners, swept.posterior.probability), owners
 
     def _evidence(self, cue: Cue, view: View, components: Image) -> Floats:
         odds = cue.odds(view, components)
@@ -119,5 +107,5 @@ class Follower:
         else:
             odds += self._balance.motion * view.read(cue.moment.motion) + self._balance.bias
             if not cue.links:
-                odds -= 4
+                odds += UNSEEN_ODDS
         return odds + self._scenery.odds(view)

@@ -1,31 +1,130 @@
-"""Gives numbers to objects, and gives a number back to one that returns."""
+"""The last stage of a video: numbers for tracks, given a few frames late so that they can prove
+themselves, and given back to objects that return."""
 
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 
-from locus_video.geometry import Box
+from locus_video.geometry import size_of
+from locus_video.inference.instance import Instance
+from locus_video.inference.outline import Estimate, Figure, Piece
+from locus_video.learning.video.moments import Moment
 from locus_video.learning.video.track import Track
 from locus_video.records import label_of
 
-PATIENCE = 3.0  # seconds for which a lost object may return
+LAG = 12  # frames
+FEWEST_FRAMES = 4  # a track that ends sooner was noise
+MOST_LOST = 32
+COMPARABLE = 0.35  # of the subject's side; a moving camera's lesser movers are bystanders
+# A return costs 1 for each of these, and is believed up to a total of MOST_COST.
+UNLIKE, OFF_COURSE, RESIZED, MOST_COST = 0.12, 1.0, 1.0, 3.0
+
+
+@dataclass(frozen=True)
+class Held:
+    """What a track was in one frame."""
+
+    track: Track
+    instance: Instance
+    confidence: float
+
+
+@dataclass(frozen=True)
+class Followed:
+    """One frame's pieces. In each, owner i is entry i of its list, or nothing.
+
+    `tracks` are those still followed after this frame, hidden ones too.
+    """
+
+    moment: Moment
+    pieces: Sequence[tuple[Piece, dict[int, Held]]]
+    tracks: Sequence[Track]
+    every_mover: bool
 
 
 class Identities:
-    def __init__(self, numbers: Iterator[int]) -> None:
-        self._numbers = numbers
-        self._last_seen: dict[int, tuple[float, Box]] = {}
+    """One shot's numbers, drawn from `numbers`. There are at most `most` objects."""
 
-    def note(self, time: float, tracks: Sequence[Track]) -> None:
-        self._last_seen |= {track.number: (time, track.box) for track in tracks}
-        self._last_seen = {
-            n: seen for n, seen in self._last_seen.items() if time - seen[0] < PATIENCE
-        }
+    def __init__(self, numbers: Iterator[int], most: int | None, lag: int) -> None:
+        self._numbers, self._most, self._lag = numbers, most, lag
+        self._present: Sequence[Track] = ()
+        self._lost: deque[Track] = deque(maxlen=MOST_LOST)
 
-    def number_for(self, time: float, box: Box, present: Sequence[Track]) -> int:
-        """The number of the nearest lost object, or a new one."""
-        taken = {label_of(track.number) for track in present}
-        lost = [n for n in self._last_seen if label_of(n) not in taken]
-        if lost:
-            return min(lost, key=lambda n: np.abs(np.subtract(self._last_seen[n][1], box)).sum())
-        return next(number for number in self._numbers if label_of(number) not in taken)
+    def run(self, shot: Iterable[Followed]) -> Iterator[Estimate]:
+        waiting: deque[Followed] = deque()
+        time = 0.0
+        for followed in shot:
+            for track in self._lost:
+                track.trace.advance(followed.moment.camera, followed.moment.frame.time - time)
+            self._lost += [t for t in self._present if t.number and t not in followed.tracks]
+            self._present, time = followed.tracks, followed.moment.frame.time
+            waiting.append(followed)
+            if len(waiting) > self._lag:
+                yield self._numbered(waiting.popleft())
+        yield from map(self._numbered, waiting)
+
+    def _numbered(self, followed: Followed) -> Estimate:
+        every = [held for _, owners in followed.pieces for held in owners.values()]
+        every.sort(key=lambda held: -held.track.trace.side)
+        numbers: dict[Track, int] = {}
+        figures: dict[int, Figure] = {}
+        for held in every:
+            if number := self._number(held.track, list(numbers), followed.every_mover):
+                numbers[held.track] = number
+                figures.setdefault(
+                    number, Figure(held.confidence * held.track.certainty, held.instance)
+                )
+        pieces = []
+        for piece, owners in followed.pieces:
+            labels = np.zeros(256, np.uint8)
+            for owner, held in owners.items():
+                labels[owner] = label_of(numbers[held.track]) if held.track in numbers else 0
+            if labels.any():
+                pieces.append(replace(piece, owners=np.asarray(cv2.LUT(piece.owners, labels))))
+        moment, frame = followed.moment, followed.moment.frame
+        size = size_of(frame.image)
+        return Estimate(frame.index, frame.time, moment.shot, size, pieces, figures, moment.camera)
+
+    def _number(self, track: Track, larger: Sequence[Track], every_mover: bool) -> int | None:
+        while track.number is None and track.heir:
+            track = track.heir
+        if track.number:
+            return track.number
+        if larger and not every_mover and track.trace.side < COMPARABLE * larger[0].trace.side:
+            distance = np.hypot(*(track.trace.last_seen - larger[0].trace.last_seen))
+            return larger[0].number if distance < 1.2 * larger[0].trace.side else None
+        present = {t.number for t in self._present if t.number}
+        lost = [t for t in self._lost if t.number not in present]
+        full = self._most is not None and len(present | {t.number for t in lost}) >= self._most
+        # Under a moving camera a lone subject comes back wherever the camera finds it.
+        anywhere = full or not (every_mover or present)
+        costs = sorted((_cost(t, track, anywhere), i) for i, t in enumerate(lost))
+        proven = track.frames >= min(FEWEST_FRAMES, self._lag + 1)
+        if costs and (costs[0][0] < MOST_COST * (1 + anywhere) or (full and proven)):
+            earlier = lost[costs[0][1]]
+            self._lost.remove(earlier)
+            track.number, track.credit = earlier.number, track.credit + max(earlier.credit, 0)
+            lead = costs[1][0] - costs[0][0] if len(costs) > 1 else np.inf
+            track.certainty = float(1 / (1 + np.exp(-lead)))
+        elif proven and not full:
+            taken = {label_of(number) for number in present}
+            track.number = next(n for n in self._numbers if label_of(n) not in taken)
+        if track.number and track not in self._present:
+            self._lost.append(track)
+        return track.number
+
+
+def _cost(lost: Track, found: Track, anywhere: bool) -> float:
+    """How unlike a lost object a new one is. It may have kept its course, or turned back."""
+    then, now = lost.trace, found.trace
+    travelled = np.hypot(*(then.centre - then.last_seen))
+    onward = np.hypot(*(now.centre - then.centre)) / (then.side + 0.25 * travelled)
+    since = np.hypot(*now.velocity) * found.frames
+    back = 0.7 + max(0, np.hypot(*(now.centre - then.last_seen)) - since) / then.side
+    off_course = min(onward, back) / OFF_COURSE
+    unlike = (1 - then.likeness(now.colours)) / UNLIKE
+    resized = abs(np.log(now.side / then.side)) / RESIZED
+    return float(unlike + resized + (min(off_course, 1) if anywhere else off_course))

@@ -12,6 +12,7 @@ from locus_video.inference.outline import Estimate
 from locus_video.learning.video.balance import balance_for
 from locus_video.learning.video.cues import Cue
 from locus_video.learning.video.follower import Follower
+from locus_video.learning.video.identities import LAG, Identities
 from locus_video.learning.video.moments import Moment, measured
 from locus_video.learning.video.movers import with_motion
 from locus_video.learning.video.scout import Scout
@@ -48,10 +49,8 @@ class VideoLearner:
             cues = stack.enter_context(closing(ahead(self._scouted(moments), CUES_QUEUED)))
             stack.callback(self._stopped.set)
             for _, shot in groupby(cues, lambda cue: cue.moment.shot):
-                follower = Follower(
-                    self._eye, self._balance, numbers, self._settings.uses("warm-start")
-                )
-                yield from map(follower.follow, shot)
+                follower = Follower(self._eye, self._balance, self._settings.uses("warm-start"))
+                yield from Identities(numbers, None, LAG).run(map(follower.follow, shot))
 
     def _scouted(self, moments: Iterable[Moment]) -> Iterator[Cue]:
         for _, shot in groupby(moments, lambda moment: moment.shot):

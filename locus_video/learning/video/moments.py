@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 import cv2
 import numpy as np
 
+from locus_video.features.camera import camera_flow
 from locus_video.features.motion import FlowMeter, Step, flow_picture, inside_bars
-from locus_video.features.view import crop
+from locus_video.features.view import View, crop
 from locus_video.geometry import Box, placed_box, rescaling, size_of, surround, union
-from locus_video.records import Floats, Frame, Image
+from locus_video.records import Floats, Frame, Image, Mask
 
 SAME_SHOT = 0.55  # the least likeness of two frames of one shot
 # Flow is measured once so many of its grid's pixels have changed by so many levels.
@@ -50,6 +51,13 @@ class Moment:
         if self.back is None:
             return np.eye(3)
         return np.asarray(self.to_picture @ np.linalg.inv(self.to_picture @ self.back.camera))
+
+    def velocity(self, view: View, where: Mask) -> Floats:
+        """How far the pixels `where` have moved since the last frame, beyond the camera."""
+        if self.back is None:
+            return np.zeros(2)
+        own = view.read(camera_flow(self.back.camera, *size_of(self.grey)) - self.back.flow)
+        return np.asarray(np.median(own[where], axis=0) * np.diagonal(self.to_picture)[:2])
 
 
 def measured(frames: Iterable[Frame]) -> Iterator[Moment]:

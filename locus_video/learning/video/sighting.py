@@ -38,7 +38,9 @@ class Sighting:
         self, appearance: Appearance, balance: Balance, inherited: Floats, every_mover: bool
     ) -> None:
         """Find the mask. `inherited` is the `vigour` of the neighbouring key frames' objects."""
-        seen = appearance.odds(self.look, self.view, balance.appearance, balance.kin)
+        seen = appearance.odds(
+            self.look, self.view, balance.appearance, balance.kin, balance.upright
+        )
         evidence = seen + balance.key_motion * self._motion + balance.key_bias
         posterior = sweep(self.view, self._components, evidence, balance.key_rules).posterior
         liveliness = self.view.read(
