@@ -11,6 +11,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache, NullCache
+from numba.core.runtime import rtsys
 from numba.extending import is_jitted
 
 Function = TypeVar("Function", bound=Callable[..., object])
@@ -35,8 +36,11 @@ class _DiskCache(FunctionCache):
     """A cache that is stale, damaged or full costs a compilation and nothing worse."""
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        # numba's own method first readies its whole compiler, which slows every start.
+        # Compiled code needs only the memory runtime.
+        rtsys.initialize(context)
         try:
-            found = super().load_overload(signature, context)
+            found = self._load_overload(signature, context)
         except Exception:  # a damaged pickle can raise anything
             found = None
             with suppress(OSError):

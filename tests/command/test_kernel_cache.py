@@ -2,6 +2,7 @@
 
 import importlib
 import logging
+import subprocess
 import sys
 
 import pytest
@@ -14,6 +15,12 @@ from locus_video.kernels.compile import kernel
 from toy_helper import STEP, doubled
 @kernel
 def stepped(x): return doubled(x) + STEP
+"""
+ALLOCATING = """
+import numpy as np
+from locus_video.kernels.compile import kernel
+@kernel
+def ramp(n): return np.arange(n)
 """
 HELPER = """
 from locus_video.kernels.compile import kernel
@@ -48,6 +55,13 @@ def test_only_the_first_run_compiles_and_says_so_once(fresh_run):
     value, (message,) = fresh_run()
     assert (value, message.split()[0]) == (21, "Compiling")
     assert fresh_run() == (21, [])
+
+
+def test_a_new_process_runs_a_cached_kernel_that_allocates(tmp_path):
+    (tmp_path / "toy_array.py").write_text(ALLOCATING)
+    call = [sys.executable, "-c", "import toy_array; print(toy_array.ramp(3))"]
+    printed = [subprocess.check_output(call, cwd=tmp_path, text=True) for _ in range(2)]
+    assert printed == ["[0 1 2]\n"] * 2
 
 
 @pytest.mark.parametrize(("step", "factor", "value"), [(5, 2, 25), (1, 30, 301)])
