@@ -7,6 +7,8 @@ Features = Literal["auto", "dino", "color", "texture"]
 Method = Literal["locus", "fsa"]
 Term = Literal["shape", "edges", "deformation", "warm-start", "palette", "appearance", "motion"]
 
+MOST_PARTS = 16
+
 FEATURES: tuple[Features, ...] = get_args(Features)
 METHODS: tuple[Method, ...] = get_args(Method)
 TERMS: tuple[Term, ...] = get_args(Term)

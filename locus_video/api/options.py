@@ -9,7 +9,6 @@ from locus_video.settings import Features, Settings, Term
 PathName = str | os.PathLike[str]
 Progress = Callable[[int, int | None], None]
 DEFAULT_QUALITY = 60
-MOST_PARTS = 16
 
 
 class OptionError(LocusError, ValueError):

@@ -10,9 +10,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import locus_video
-from locus_video.api.options import MOST_PARTS
 from locus_video.cli.console import ProgressBar, log, messages
-from locus_video.settings import FEATURES, METHODS, TERMS
+from locus_video.settings import FEATURES, METHODS, MOST_PARTS, TERMS
 
 if TYPE_CHECKING:
     from locus_video.api.photos.results import PhotoResult

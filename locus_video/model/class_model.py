@@ -9,45 +9,72 @@ from locus_video.errors import LocusError
 from locus_video.features.looks import token_depth
 from locus_video.model.appearance import Appearance
 from locus_video.model.file import DamagedModel, ModelFile, damaged
+from locus_video.model.layout import SCALES, Layout
+from locus_video.model.parts import Parts
 from locus_video.model.pose import BLOCK
 from locus_video.model.shape import INSIDE, SEEN
+from locus_video.model.signature import Signature
 from locus_video.records import Floats
-from locus_video.settings import Features
+from locus_video.settings import MOST_PARTS, Features
 
-LONGEST_SIDE = 2048  # of a grid
+LONGEST_SIDE = 512  # of a grid
 
 
 @dataclass(frozen=True)
 class ClassModel:
     """`sums` (rows, columns, 4) are the object's shape and edges on the canonical grid.
 
-    `background` is the same for the other layer, on a grid that spans any picture.
+    `background` is the same for the other layer, on a grid that spans any picture. Only weak
+    features need a `layout`.
     """
 
     features: Features
     appearance: Appearance
     sums: Floats
     background: Floats
+    signature: Signature
+    layout: Layout | None = None
+    parts: Parts | None = None
 
     def to_file(self) -> ModelFile:
         arrays = {
             "appearance": self.appearance.weights,
             "object": self.sums,
             "background": self.background,
+            "signature": self.signature.direction,
+            "usual_likeness": np.array(self.signature.usual),
         }
+        if self.layout:
+            arrays |= {"layout": self.layout.mean, "usual_scale": np.array(self.layout.scale)}
+        if self.parts:
+            arrays |= {"part_index": self.parts.index, "part_tokens": self.parts.tokens}
         return ModelFile("locus", self.features, arrays)
 
     @classmethod
     def from_file(cls, file: ModelFile) -> "ClassModel":
         """Raises DamagedModel."""
         sums = _checked_sums(file, "object")
-        if sums.shape[0] % BLOCK or sums.shape[1] % BLOCK:
+        (rows, columns), depth = sums.shape[:2], token_depth(file.features)
+        if rows % BLOCK or columns % BLOCK or not sums[..., INSIDE].any():
             raise DamagedModel("object")
+        layout = parts = None
+        if "layout" in file.arrays:
+            scale = float(file.array("usual_scale", within=SCALES))
+            layout = Layout(file.array("layout", rows, columns, 4), scale)
+        if "part_index" in file.arrays:
+            index = file.array("part_index", rows, columns, None, within=(0, 1))
+            if not 2 <= index.shape[2] <= MOST_PARTS:
+                raise DamagedModel("part_index")
+            parts = Parts(index, file.array("part_tokens", index.shape[2], depth))
+        usual = float(file.array("usual_likeness", within=(0.01, 1)))
         return cls(
             file.features,
-            Appearance(file.array("appearance", token_depth(file.features) + 1)),
+            Appearance(file.array("appearance", depth + 1)),
             sums,
             _checked_sums(file, "background"),
+            Signature(file.array("signature", depth), usual),
+            layout,
+            parts,
         )
 
     def save(self, path: Path) -> None:

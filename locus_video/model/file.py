@@ -22,7 +22,7 @@ from locus_video.settings import METHODS, Features, Method
 
 FORMAT, VERSION = "locus-video model", 1
 MOST_BYTES, MOST_ARRAYS = 64 * 2**20, 64  # unpacked
-LARGEST_VALUE = 1e9  # so that products of values stay finite
+VALUES = -1e6, 1e6  # so that products of values stay finite
 
 
 class DamagedModel(ValueError):
@@ -83,15 +83,15 @@ class ModelFile:
         except (zipfile.BadZipFile, zlib.error, ValueError, EOFError, OSError, RuntimeError) as e:
             raise damaged(path) from e
 
-    def array(self, name: str, *shape: int | None) -> Floats:
-        """The array `name`, which must be finite and of `shape`; None stands for any length."""
+    def array(self, name: str, *shape: int | None, within: tuple[float, float] = VALUES) -> Floats:
+        """The array `name`, which must lie `within` and have `shape`, where None is any length."""
         array = self.arrays.get(name)
         if (
             array is None
             or array.dtype != np.dtype("<f4")
             or array.ndim != len(shape)
             or any(want not in (None, got) for want, got in zip(shape, array.shape, strict=True))
-            or not (np.abs(array) <= LARGEST_VALUE).all()
+            or not ((within[0] <= array) & (array <= within[1])).all()
         ):
             raise DamagedModel(name)
         return np.array(array, np.float32, order="C")

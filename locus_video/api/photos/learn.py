@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from locus_video.api.options import MOST_PARTS, PathName, Progress, checked_settings, require
+from locus_video.api.options import PathName, Progress, checked_settings, require
 from locus_video.api.photos.methods import WAYS
 from locus_video.api.photos.outputs import PhotoOutputs, Wanted, Written, require_suffix
 from locus_video.api.photos.reading import each_readable
@@ -18,7 +18,7 @@ from locus_video.media.photo_folder import PhotoFile, list_photos
 from locus_video.media.photo_masks import find_truths, read_truth
 from locus_video.media.staging import Staging, writing
 from locus_video.records import Image, Mask
-from locus_video.settings import Features, Method, Term
+from locus_video.settings import MOST_PARTS, Features, Method, Term
 from locus_video.stages import single_threaded_libraries
 
 # More would barely change the class. The others are only segmented, so memory stays bounded.

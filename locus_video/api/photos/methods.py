@@ -57,7 +57,8 @@ def _learn_locus(
 def _open_locus(file: ModelFile) -> Learned:
     model = ClassModel.from_file(file)
     pictures = round(float(model.sums[..., SEEN].max()))
-    portrait = Portrait(pictures, mean_of(model.sums, INSIDE), mean_of(model.sums, EDGE))
+    shape, edges = mean_of(model.sums, INSIDE), mean_of(model.sums, EDGE)
+    portrait = Portrait(pictures, shape, edges, model.parts.index if model.parts else None)
     return Learned(file, portrait, lambda eye, settings: ClassFinder(model, eye, settings))
 
 

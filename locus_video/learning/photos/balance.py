@@ -1,4 +1,4 @@
-"""The weights of a photo's terms, which depend on how good its features are."""
+"""The weights of a photo's terms and the length of its schedule, which depend on its features."""
 
 from dataclasses import dataclass, replace
 
@@ -8,20 +8,78 @@ from locus_video.settings import Features, Settings
 
 @dataclass(frozen=True)
 class Balance:
-    """`appearance` caps that term's log-odds, and `ridge` regularises it, per photo."""
+    """Features are `semantic` if they tell what a thing is, so that a mask can come before a pose.
 
+    The appearance's log-odds are capped at `limit`, then weighed by `appearance`; `ridge`
+    regularises its rule, per look. `centre` weighs the prior that the object is in the middle, and
+    `background` the background's edges. `first_rules` hold until there is a class shape.
+
+    A glance is so many patches and pixels. The `close` one is of the object alone.
+    """
+
+    semantic: bool
     appearance: float
+    limit: float
     ridge: float
+    centre: float
+    background: float
+    bias: float
+    first_rules: Rules
     rules: Rules
-    pixels: int
-    wide_patches: int
-    close_patches: int
+    wide: tuple[int, int]
+    close: tuple[int, int] | None
+    grid_pixels: int
+    first_passes: int
+    cold_passes: int
+    warm_passes: int
+    part_sharpness: float
 
 
-NETWORK = Balance(6.0, 2e-4, Rules(shape=0.5, edges=0.4, palette=2.6), 60_000, 300, 600)
-PLAIN = Balance(2.0, 2e-3, Rules(shape=1.0, edges=0.5, palette=1.0), 30_000, 150, 0)
+NETWORK = Balance(
+    semantic=True,
+    appearance=1.0,
+    limit=6.0,
+    ridge=1e-4,
+    centre=0.0,
+    background=0.0,
+    bias=0.15,
+    first_rules=Rules(shape=0.0, edges=0.0, palette=2.0, smoothness=4.0),
+    rules=Rules(shape=0.8, edges=0.4, palette=2.0, smoothness=4.0, stiffness=0.25),
+    wide=(300, 30_000),
+    close=(600, 60_000),
+    grid_pixels=128 * 128,
+    first_passes=1,
+    cold_passes=1,
+    warm_passes=2,
+    part_sharpness=20.0,
+)
+# Colour says little about what a thing is, so place, shape and edges must say more.
+PLAIN = Balance(
+    semantic=False,
+    appearance=0.5,
+    limit=4.0,
+    ridge=2e-3,
+    centre=1.0,
+    background=0.7,
+    bias=-0.2,
+    first_rules=Rules(0.0, 0.0, palette=1.0, smoothness=4.0, reach=0.5, palette_fits=3),
+    rules=Rules(1.0, 0.5, 1.0, 4.0, stiffness=0.3, reach=0.2, palette_fits=3, echo=False),
+    wide=(200, 25_000),
+    close=None,
+    grid_pixels=96 * 96,
+    first_passes=2,
+    cold_passes=3,
+    warm_passes=2,
+    part_sharpness=1.0,
+)
 
 
 def balance_for(features: Features, settings: Settings) -> Balance:
-    balance = NETWORK if features == "dino" else PLAIN
-    return replace(balance, rules=balance.rules.under(settings))
+    balance = NETWORK if features == "dino" and settings.uses("appearance") else PLAIN
+    return replace(
+        balance,
+        appearance=balance.appearance * settings.uses("appearance"),
+        background=balance.background * settings.uses("edges"),
+        first_rules=balance.first_rules.under(settings),
+        rules=balance.rules.under(settings),
+    )

@@ -1,28 +1,76 @@
 """Finds a fixed class in one photo."""
 
+from dataclasses import replace
+
+import numpy as np
+
 from locus_video.features.looks import Eye
-from locus_video.learning.photos.balance import balance_for
-from locus_video.learning.photos.records import Example, Finding
+from locus_video.learning.photos.balance import Balance, balance_for
+from locus_video.learning.photos.division import divide
+from locus_video.learning.photos.records import Example, Finding, Status
 from locus_video.learning.photos.study import Study
 from locus_video.model.class_model import ClassModel
-from locus_video.model.shape import Template
+from locus_video.model.shape import SEEN, Template
+from locus_video.model.signature import Signature
+from locus_video.records import Floats
 from locus_video.settings import Settings
+
+# Photos of one class differ more than the model allows, so more than these add no certainty.
+MOST_PHOTOS = 20
+ABSENT, UNCERTAIN = 0.3, 0.5
 
 
 class ClassFinder:
     def __init__(self, model: ClassModel, eye: Eye, settings: Settings | None = None) -> None:
         self._model, self._eye = model, eye
         self._balance = balance_for(eye.features, settings or Settings())
-        rules = self._balance.rules
-        self._template = Template.of(model.sums, rules.shape, rules.edges)
+        self._template = template_of(model.sums, self._balance)
 
     def find(self, example: Example) -> Finding:
-        study = Study(example, self._eye, self._balance)
-        study.segment(self._model.appearance)
-        study.look_closer()
-        for _ in range(2):
-            study.segment(self._model.appearance, self._template)
-        return Finding(study.piece, study.pose, 1.0, "ok")
+        study = self._started(example)
+        study.look_closer(self._model.appearance)
+        for turn in range(2 + (not self._balance.semantic)):
+            self._sweep(study, place=turn < 2)
+        return self.conclude(study)
 
     def score(self, example: Example) -> float:
-        return 0.0
+        study = self._started(example)
+        return self._model.signature.likeness(study.description())
+
+    def conclude(self, study: Study) -> Finding:
+        """The finding of a `study` that has had its last sweep."""
+        confidence = confidence_in(study, self._model.signature)
+        status: Status = "ok" if confidence >= UNCERTAIN else "uncertain"
+        if confidence < ABSENT:
+            piece = replace(study.piece, owners=np.zeros_like(study.piece.owners))
+            return Finding(piece, None, confidence, "absent")
+        parts = None
+        if self._model.parts and study.pose:
+            shares = divide(study, self._model.parts, self._template, self._balance)
+            parts = (shares.argmax(axis=2) + 1).astype(np.uint8)
+        return Finding(study.piece, study.pose, confidence, status, parts)
+
+    def _started(self, example: Example) -> Study:
+        study = Study(example, self._eye, self._balance)
+        study.segment(self._model.appearance)
+        return study
+
+    def _sweep(self, study: Study, place: bool) -> None:
+        model = self._model
+        if place and model.layout:
+            study.place(model.layout)
+        study.segment(model.appearance, self._template, model.background)
+
+
+def template_of(sums: Floats, balance: Balance) -> Template:
+    return Template.of(capped(sums), balance.rules.shape, balance.rules.edges)
+
+
+def capped(sums: Floats) -> Floats:
+    return sums * np.float32(MOST_PHOTOS / max(MOST_PHOTOS, sums[..., SEEN].max()))
+
+
+def confidence_in(study: Study, signature: Signature) -> float:
+    if study.is_told or not study.balance.semantic or not study.subject.any():
+        return float(study.subject.any())
+    return float(np.clip(signature.likeness(study.description()) / signature.usual, 0, 1))

@@ -1,18 +1,36 @@
-"""Learns a class from photos."""
+"""Learns a class from photos: every pass sweeps each photo, then refits what they share."""
 
 from collections.abc import Callable, Iterable
+from functools import partial, reduce
 
 import numpy as np
 
-from locus_video.features.looks import Eye
+from locus_video.features.looks import Eye, Look, token_depth
+from locus_video.learning.photos.alignment import align
 from locus_video.learning.photos.balance import balance_for
-from locus_video.learning.photos.records import Example, Finding
+from locus_video.learning.photos.division import learn_parts
+from locus_video.learning.photos.finder import (
+    UNCERTAIN,
+    ClassFinder,
+    capped,
+    confidence_in,
+    template_of,
+)
+from locus_video.learning.photos.records import Example, Finding, NothingFound
+from locus_video.learning.photos.seed import first_appearance
 from locus_video.learning.photos.study import Study
 from locus_video.model.appearance import Appearance
 from locus_video.model.class_model import ClassModel
-from locus_video.model.pose import Pose
-from locus_video.model.shape import Template, observe
+from locus_video.model.layout import SCALES, Layout
+from locus_video.model.shape import SEEN
+from locus_video.model.signature import Signature
+from locus_video.records import Floats
 from locus_video.settings import Settings
+from locus_video.stages import side_by_side
+
+NEWTON_STEPS = 2
+PLACINGS = 2  # searches by layout before each cold pass
+PATCHES_PER_PASS = 60  # the network's work that takes as long as a sweep, for progress
 
 
 def learn_class(
@@ -22,26 +40,150 @@ def learn_class(
     parts: int = 0,
     progress: Callable[[float], None] = lambda share: None,
 ) -> tuple[ClassModel, list[Finding]]:
-    """The class that `examples` share, and what it finds in each."""
-    balance = balance_for(eye.features, settings or Settings())
-    studies = [Study(example, eye, balance) for example in examples]
-    appearance = Appearance.first_guess(
-        (s.look, s.look.attention**2, 1 / (1 + s.look.attention**4)) for s in studies
-    )
-    for turn in range(3):
-        for study in studies:
-            if turn == 2:
-                study.look_closer()
-            study.segment(appearance)
-        lessons = [
-            appearance.lesson(s.look, s.look.pool(s.posterior.probability, s.view)) for s in studies
+    """The class that `examples` share, and what it finds in each. All are held in memory.
+
+    `progress` is told the share of the work that is done. Raises NothingFound.
+    """
+    learner = _Learner(list(examples), eye, settings or Settings(), progress)
+    model = learner.learn(parts)
+    return model, list(side_by_side(ClassFinder(model, eye, settings).conclude, learner.studies))
+
+
+class _Learner:
+    """Within a pass the shared state is fixed, so the result does not depend on the threads."""
+
+    def __init__(
+        self,
+        examples: list[Example],
+        eye: Eye,
+        settings: Settings,
+        progress: Callable[[float], None],
+    ) -> None:
+        self._eye, self._progress = eye, progress
+        self._balance = balance = balance_for(eye.features, settings)
+        self._wide_cost = balance.wide[0] / PATCHES_PER_PASS if balance.semantic else 1
+        self._close_cost = balance.close[0] / PATCHES_PER_PASS if balance.close else 0
+        passes = balance.first_passes + balance.cold_passes + balance.warm_passes + 1
+        self._done, self._total = 0.0, len(examples) * (self._wide_cost + self._close_cost + passes)
+        self.studies: list[Study] = []
+        for study in side_by_side(partial(Study, eye=eye, balance=balance), examples):
+            self.studies.append(study)
+            self._advance(self._wide_cost)
+        self._members = self.studies  # those that are believed to hold the class
+        self._appearance = self._first_appearance()
+
+    def learn(self, parts: int) -> ClassModel:
+        balance = self._balance
+        for _ in range(balance.first_passes):
+            self._pass(lambda study: study.segment(self._appearance))
+        if balance.close:
+            self._pass(lambda study: study.look_closer(self._appearance), self._close_cost)
+        align(self._members, balance.grid_pixels)
+        self._shaped_pass()
+        for _ in range(balance.cold_passes):
+            self._shaped_pass(cold=True)
+        for _ in range(balance.warm_passes):
+            self._shaped_pass()
+        posed = [study for study in self._members if study.pose]
+        template = template_of(self._sums(), balance)
+        divided = learn_parts(posed, template, parts, balance) if parts else None
+        return ClassModel(
+            self._eye.features,
+            self._appearance,
+            self._sums(),
+            self._background(),
+            self._signature,
+            None if balance.semantic else _mean_layout(self._layouts().values()),
+            divided,
+        )
+
+    def _pass(self, work: Callable[[Study], None], cost: float = 1) -> None:
+        for _ in side_by_side(work, self.studies):
+            self._advance(cost)
+        self._choose_members()
+        self._teach()
+
+    def _shaped_pass(self, cold: bool = False) -> None:
+        """Each photo meets the class as the others make it, so that it cannot confirm itself."""
+        sums, background, members = self._sums(), self._background(), set(self._members)
+        for _ in range(PLACINGS if cold and not self._balance.semantic else 0):
+            self._place()
+
+        def sweep(study: Study) -> None:
+            others = sums
+            if study in members and study.sums is not None and sums[..., SEEN].max() > 1:
+                others = np.maximum(sums - study.sums, 0)
+            if cold and self._balance.semantic:
+                study.pose = None
+            study.segment(self._appearance, template_of(others, self._balance), background)
+
+        self._pass(sweep)
+
+    def _place(self) -> None:
+        own = self._layouts()
+        every = _mean_layout(own.values())
+
+        def place(study: Study) -> float:
+            share = own[study].mean / len(own) if study in own and len(own) > 1 else 0
+            return study.place(Layout(every.mean - share, every.scale))
+
+        list(side_by_side(place, self.studies))
+
+    def _layouts(self) -> dict[Study, Layout]:
+        return {study: layout for study in self._members if (layout := study.layout())}
+
+    def _sums(self) -> Floats:
+        sums = [study.sums for study in self._members if study.sums is not None]
+        if not sums:
+            raise NothingFound
+        return sum(sums[1:], sums[0].copy())
+
+    def _background(self) -> Floats:
+        return capped(np.sum([study.background_sums() for study in self._members], axis=0))
+
+    def _choose_members(self) -> None:
+        """Given masks say what the class is; without them, the most photos do."""
+        found = [study for study in self.studies if study.subject.any()]
+        if not found:
+            raise NothingFound
+        self._signature = Signature.of([study.description() for study in found])
+        confidences = [confidence_in(study, self._signature) for study in found]
+        least = min(UNCERTAIN, max(confidences))
+        self._members = [s for s, c in zip(found, confidences, strict=True) if c >= least]
+
+    def _first_appearance(self) -> Appearance:
+        if not self._balance.semantic:
+            return Appearance(np.zeros(token_depth(self._eye.features) + 1, np.float32))
+        looks = [study.glance.look for study in self.studies]
+        known = [
+            None if (truth := study.truth()) is None else look.pool(truth, study.view)
+            for study, look in zip(self.studies, looks, strict=True)
         ]
-        appearance = Appearance.taught(np.sum(lessons, axis=0), balance.ridge * len(studies))
-    first = studies[0]
-    observed = observe(first.posterior.probability, first.view.edges)
-    sums = Pose.around(first.box or first.view.box).gather(observed, first.view.placement)
-    for study in studies:
-        study.segment(appearance, Template.of(sums, balance.rules.shape, balance.rules.edges))
-        sums = sums if study.sums is None else sums + study.sums
-    model = ClassModel(eye.features, appearance, sums, np.zeros((32, 32, 4), np.float32))
-    return model, [Finding(s.piece, s.pose, 1.0, "ok") for s in studies]
+        return first_appearance(looks, known)
+
+    def _teach(self) -> None:
+        """Refit the appearance to the masks. A photo that is known to be empty teaches too."""
+        empty = [study for study in self.studies if study.is_told and not study.subject.any()]
+        targets = [target for study in self._members + empty for target in study.targets()]
+        semantic = self._balance.semantic
+        appearance = self._appearance if semantic else self._first_appearance()
+        for _ in range(NEWTON_STEPS):
+            appearance = _newton_step(appearance, targets, self._balance.ridge)
+        if not semantic:  # a weak rule is mostly its intercept, and the shape says that better
+            share = np.clip(np.mean([shares.mean() for _, shares in targets]), 0.01, 0.99)
+            appearance.weights[-1] -= np.log(share / (1 - share))
+        self._appearance = appearance
+
+    def _advance(self, cost: float) -> None:
+        self._done += cost
+        self._progress(self._done / self._total)
+
+
+def _newton_step(start: Appearance, targets: list[tuple[Look, Floats]], ridge: float) -> Appearance:
+    lessons = reduce(np.add, side_by_side(lambda target: start.lesson(*target), targets))
+    return Appearance.taught(lessons, ridge * len(targets))
+
+
+def _mean_layout(layouts: Iterable[Layout]) -> Layout:
+    means, scales = zip(*((layout.mean, layout.scale) for layout in layouts), strict=True)
+    return Layout(np.mean(means, axis=0), float(np.median(scales).clip(*SCALES)))

@@ -1,14 +1,16 @@
 """What goes into a learner of photos and what comes out, whatever its method."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 import numpy as np
 
 from locus_video.errors import LocusError
+from locus_video.features.looks import Eye
 from locus_video.features.view import shrink
 from locus_video.geometry import fit_pixels, size_of
 from locus_video.inference.outline import Piece
+from locus_video.learning.photos.glance import Glance
 from locus_video.model.pose import Pose
 from locus_video.records import Floats, Image, Mask
 
@@ -23,10 +25,14 @@ class NothingFound(LocusError):
 
 @dataclass(frozen=True)
 class Example:
-    """An RGB `image`, and perhaps its true `mask`."""
+    """An RGB `image`, and perhaps its true `mask`.
+
+    `glances` keeps the features of the whole image, so that several classes share that work.
+    """
 
     image: Image
     mask: Mask | None = None
+    glances: dict[Eye, Glance] = field(default_factory=dict, repr=False)
 
     @classmethod
     def of(cls, image: Image, mask: Mask | None = None) -> "Example":

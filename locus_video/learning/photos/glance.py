@@ -1,0 +1,35 @@
+"""The features of one window on a photo."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from locus_video.features.looks import Eye, Look
+from locus_video.features.texture import faded
+from locus_video.features.view import View
+from locus_video.geometry import Box
+from locus_video.model.layout import grain
+from locus_video.model.palette import Palette
+from locus_video.records import Floats, Image
+
+ENLARGE = 2.0  # so that a small photo's thin limbs survive the cut
+
+
+@dataclass(frozen=True)
+class Glance:
+    """`components` is the palette's likeliest for each pixel of `view`."""
+
+    look: Look
+    view: View
+    components: Image
+
+    @classmethod
+    def at(cls, image: Image, box: Box, eye: Eye, patches: int, pixels: int) -> "Glance":
+        look = eye.look(image, box, patches)
+        view = View.of(image, look.box, pixels, ENLARGE)
+        planes = eye.planes(view)
+        planes = faded(planes) if eye.features == "texture" else planes
+        return cls(look, view, Palette.fit(planes).assign(planes))
+
+    @cached_property
+    def grain(self) -> list[Floats]:
+        return grain(self.view)

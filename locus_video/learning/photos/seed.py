@@ -1,0 +1,46 @@
+"""The first belief, before anything is learned: photographers keep their subject off the border."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from locus_video.features.looks import Look
+from locus_video.geometry import pixel_grid, size_of
+from locus_video.kernels.logistic import sigmoid
+from locus_video.model.appearance import Appearance
+from locus_video.records import Floats, Size
+
+BORDER = 0.85  # of the way from the middle to the edge
+RIDGE = 0.03  # little whitening, so that the rule spreads from the middle to the whole body
+ROUNDS = 2
+
+
+def centrality(size: Size) -> Floats:
+    """1 in the middle of a grid, falling to 0 at its edge."""
+    return np.asarray((1 - _offsets(size) ** 2).prod(axis=2))
+
+
+def first_appearance(looks: Sequence[Look], known: Sequence[Floats | None]) -> Appearance:
+    """What draws attention near the middle of all `looks`, and is unlike their borders.
+
+    `known` is each patch's true share of object, where a photo has a true mask.
+    """
+    middles = [centrality(size_of(look.tokens)) for look in looks]
+    borders = [np.abs(_offsets(size_of(look.tokens))).max(axis=2) > BORDER for look in looks]
+
+    def guess(weights: Sequence[tuple[Floats, Floats]]) -> Appearance:
+        told = [w if k is None else (k, 1 - k) for w, k in zip(weights, known, strict=True)]
+        return Appearance.first_guess(((a, *b) for a, b in zip(looks, told, strict=True)), RIDGE)
+
+    places = list(zip(looks, middles, borders, strict=True))
+    appearance = guess(
+        [(np.minimum(a.attention, 5) * m**2, b + np.float32(0.001)) for a, m, b in places]
+    )
+    for _ in range(ROUNDS):
+        likely = [(sigmoid(2 * appearance.logits(a)), m, b) for a, m, b in places]
+        appearance = guess([(p * m**0.5, 1 - p + b) for p, m, b in likely])
+    return appearance
+
+
+def _offsets(size: Size) -> Floats:
+    return (2 * pixel_grid(*size) + 1) / np.array(size, np.float32) - 1
