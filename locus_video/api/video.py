@@ -44,6 +44,7 @@ def split(
     height: int | None = None,
     quality: int = DEFAULT_QUALITY,
     grow: int = 0,
+    grid: bool = False,
     masks: PathName | None = None,
     tracks: PathName | None = None,
     report: PathName | None = None,
@@ -72,7 +73,8 @@ def split(
     for name in (input, output, background, masks, tracks, report, from_masks):
         require(name != "", "A file name is empty.")
     check_data_names(tracks, report)
-    check_look(view, background, quality, grow)
+    check_look(view, background, quality, grow, grid)
+    require(not (grid and from_masks), "--grid shows what was learned, so leave out --from-masks.")
     kind = None if output is None else kind_of(output)
     settings = checked_settings(features, without)
     span, stop = checked_span(start, end), stop or Event()
@@ -87,7 +89,7 @@ def split(
         outputs = Outputs(source, staging, stack)
         if output is not None and kind is not None:
             has_alpha = view == "object" and background is None and holds_alpha(kind)
-            painter = Painter(Look(view, size, grow, has_alpha), backdrop)
+            painter = Painter(Look(view, size, grow, has_alpha, grid), backdrop)
             outputs.add_video(Path(output), kind, painter, quality)
         if masks is not None:
             outputs.add_masks(Path(masks))
@@ -117,12 +119,15 @@ def split(
         )
 
 
-def check_look(view: View, background: PathName | None, quality: int, grow: int) -> None:
+def check_look(
+    view: View, background: PathName | None, quality: int, grow: int, grid: bool
+) -> None:
     require(view in VIEWS, f"--view must be one of {', '.join(VIEWS)}, not {view!r}.")
     require(
         background is None or view in VIEWS_WITH_BACKDROP,
         f"--view {view} shows no --background. Use --view {' or '.join(VIEWS_WITH_BACKDROP)}.",
     )
+    require(not grid or view == "overlay", "--grid is drawn by --view overlay. Add that.")
     require(1 <= quality <= 100, f"--quality must be from 1 to 100, not {quality}.")
     require(0 <= grow <= MOST_GROWTH, f"--grow must be from 0 to {MOST_GROWTH}, not {grow}.")
 

@@ -53,6 +53,7 @@ learn, apply, classify, inspect and redraw for photos.
     help="Higher is better and larger.",
 )
 @click.option("--grow", default=0, metavar="PIXELS", help="Widen the object in OUTPUT.")
+@click.option("--grid", is_flag=True, help="Draw the learned deformation in the overlay.")
 @click.option("--masks", metavar="DIR", help="Write an indexed PNG per frame.")
 @click.option(
     "--tracks",

@@ -17,3 +17,4 @@ class Look:
     size: tuple[int, int]
     grow: int = 0
     has_alpha: bool = False
+    grid: bool = False

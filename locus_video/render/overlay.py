@@ -31,7 +31,7 @@ TRAIL_SECONDS = 2.0
 TRAIL_GAP = 0.5  # seconds unseen that break it
 TRAIL_SHADES = 16
 UNITS_ACROSS = 430  # the shorter side, in widths of a thin line
-FILL, GRID, BOX, SHADOW = 36, 190, 255, 130  # opacities
+FILL, UNDER_GRID, SHADOW = 36, 110, 130  # opacities
 FRACTION_BITS = 4
 FAR = 1e5  # pixels; a failed camera fit can throw a trail anywhere
 
@@ -57,7 +57,7 @@ class Trail:
 NO_TRAIL = Trail(np.empty((0, 2)), np.empty(0))
 
 
-def overlays(scenes: Iterable[Scene]) -> Iterator[tuple[Scene, Image]]:
+def overlays(scenes: Iterable[Scene], grid: bool = False) -> Iterator[tuple[Scene, Image]]:
     trails: dict[int, Trail] = {}
     shot = None
     for scene in scenes:
@@ -71,12 +71,12 @@ def overlays(scenes: Iterable[Scene]) -> Iterator[tuple[Scene, Image]]:
         canvas = scene.image.copy()
         for number, trail in trails.items():
             _draw_trail(canvas, colour_of(number), trail, scene.frame.time)
-        draw_objects(canvas, scene)
+        draw_objects(canvas, scene, grid)
         yield scene, canvas
 
 
-def draw_objects(canvas: Image, scene: Scene) -> None:
-    corners = [_draw_object(canvas, scene, found) for found in scene.objects]
+def draw_objects(canvas: Image, scene: Scene, grid: bool = False) -> None:
+    corners = [_draw_object(canvas, scene, found, grid) for found in scene.objects]
     # Numbers go on last, so that no other object's lines cross them.
     for found, corner in zip(scene.objects, corners, strict=True):
         if corner:
@@ -124,7 +124,9 @@ def _draw_trail(canvas: Image, colour: Colour, trail: Trail, now: float) -> None
     stencil.paint(colour)
 
 
-def _draw_object(canvas: Image, scene: Scene, found: TrackedObject) -> tuple[int, int] | None:
+def _draw_object(
+    canvas: Image, scene: Scene, found: TrackedObject, grid: bool
+) -> tuple[int, int] | None:
     """Return its box's top left corner, unless it is too small to show."""
     own = (scene.labels == label_of(found.id)).view(np.uint8)
     x, y, width, height = cv2.boundingRect(own)
@@ -139,12 +141,18 @@ def _draw_object(canvas: Image, scene: Scene, found: TrackedObject) -> tuple[int
     outlines = [_smoothed(contour[:, 0] + corner, unit) for contour in contours]
 
     shadow, ink = _Stencil(canvas, box, gap + 1), _Stencil(canvas, box, gap + 1)
+    x, y = corner - ink.corner
+    within = np.s_[y : y + height, x : x + width]
+    marks = np.zeros_like(own)
+    if grid and found.grid is not None:
+        lines = _Stencil(canvas, box, gap + 1)
+        lines.stroke(_grid_lines(scene.placed(found.grid)), 255, 0.7 * unit)
+        marks = lines.opacity[within]
+        shadow.opacity[within] = UNDER_GRID * own  # or the lines are lost on a pale body
     shadow.stroke(outlines, SHADOW, 4 * unit)
     shadow.paint((0, 0, 0))
-    x, y = corner - ink.corner
-    inside = ink.opacity[y : y + height, x : x + width]
-    inside[:] = np.maximum(inside, FILL) * own
-    ink.stroke([box], BOX, 0.7 * unit)
+    ink.opacity[within] = np.maximum(marks, FILL) * own
+    ink.stroke([box], 255, 0.7 * unit)
     ink.stroke(outlines, 255, 1.8 * unit)
     ink.paint(colour_of(found.id))
     return int(left), int(top)
@@ -157,6 +165,14 @@ def _smoothed(contour: Floats, unit: float) -> Floats:
     smooth = cv2.GaussianBlur(ring.astype(np.float32), (1, 2 * reach + 1), 0)
     points = smooth[reach : reach + len(contour) : max(1, reach * 3 // 4)]
     return np.vstack([points, points[:1]])
+
+
+def _grid_lines(grid: Floats) -> list[Floats]:
+    """Each link between two neighbours that are both on the object."""
+    across = np.stack([grid[:, :-1], grid[:, 1:]], axis=2).reshape(-1, 2, 2)
+    down = np.stack([grid[:-1], grid[1:]], axis=2).reshape(-1, 2, 2)
+    links = np.concatenate([across, down])
+    return list(links[np.isfinite(links).all(axis=(1, 2))])
 
 
 def _draw_number(canvas: Image, number: int, left: int, top: int) -> None:

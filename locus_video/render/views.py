@@ -43,7 +43,7 @@ class Painter:
             case "background":
                 return self._plate.fill(scenes)
             case "overlay":
-                return overlays(scenes)
+                return overlays(scenes, self._look.grid)
             case "object":
                 draw = _with_alpha if self._look.has_alpha else self._on_backdrop
                 return ((s, draw(s)) for s in scenes)

@@ -43,6 +43,18 @@ def test_segment_finds_the_object_though_the_buffer_is_reused(walk):
     assert overlap([result.mask for result in results], walk.masks) > 0.6
 
 
+def test_the_learned_grid_and_shape_are_shown(tmp_path, command, walk):
+    video = write_video(tmp_path / "in.mp4", walk.images)
+    call = "--view", "overlay", "--features", "color"
+    assert command(video, "plain/", *call, "--masks", "masks")[0] == 0
+    assert command(video, "lined/", *call, "--grid", "--report", "page.html")[0] == 0
+    plain, lined, mask = (read_video(tmp_path / name)[12] for name in ("plain", "lined", "masks"))
+    changed = (plain != lined).any(axis=2)
+    assert changed[mask > 0].mean() > 0.1
+    assert not changed[mask == 0].any()
+    assert "Shape of object 1" in (tmp_path / "page.html").read_text("utf-8")
+
+
 def test_segment_streams_an_endless_source(footage):
     endless = (footage.images[abs(i % 22 - 11)] for i in count())
     results = locus_video.segment(endless, features="color")

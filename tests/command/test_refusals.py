@@ -76,6 +76,8 @@ def files(tmp_path, clip, footage):
         ("in.mp4 --report r.pdf", 2, "r.pdf"),
         ("in.mp4 out.mp4 --view sideways", 2, "--view"),
         ("in.mp4 out.mp4 --view mask --background red", 2, "--background"),
+        ("in.mp4 out.mp4 --grid", 2, "--view overlay"),
+        ("in.mp4 out.mp4 --view overlay --grid --from-masks given", 2, "--from-masks"),
         ("in.mp4 out.mp4 --quality 0", 2, "--quality"),
         ("in.mp4 out.mp4 --grow -1", 2, "--grow"),
         ("in.mp4 out.mp4 --height 9000", 2, "--height"),

@@ -109,7 +109,7 @@ def _filled(given: Options, name: str, output_dir: Path) -> dict[str, Any]:
         kind_of(options["output"])
     check_data_names(options["tracks"], options["report"])
     checked_span(options["start"], options["end"])
-    check_look(options["view"], options["background"], options["quality"], options["grow"])
+    check_look(*(options[key] for key in ("view", "background", "quality", "grow", "grid")))
     checked_settings(options["features"], options["without"])
     return options
 

@@ -90,7 +90,7 @@ class Journal:
                 life.samples.append((result.time, x, y))
                 if len(life.samples) > MOST_SAMPLES:
                     life.samples, life.spacing = life.samples[::2], 2 * life.spacing
-            life.last = result.time
+            life.last, life.shape = result.time, found.shape
             life.frames += 1
             life.confidence_sum += found.confidence
         absent = [life for life in self.lives.values() if life.last < result.time]
