@@ -64,7 +64,7 @@ def batch(
             arrivals = run_on_cluster(left, client)
         else:
             arrivals = run_locally(left, jobs or max(1, usable_cores() // CORES_PER_VIDEO))
-        if progress:
+        if progress and left:
             progress(0, len(left))
         for done, outcome in enumerate(stack.enter_context(closing(arrivals)), 1):
             outcome = outcomes[outcome.file] = replace(outcome, message=printable(outcome.message))
