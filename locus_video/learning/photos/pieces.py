@@ -28,4 +28,4 @@ def owners_of(mask: Mask, expected: Floats | None) -> Image:
     else:
         owners[np.bincount(pieces[mask], expected[mask], count) > EXPECTED * sizes] = SUBJECT
     owners[sizes.argmax()] = SUBJECT
-    return np.asarray(owners[pieces] * mask)
+    return np.asarray(owners[np.asarray(pieces, np.intp)] * mask)
