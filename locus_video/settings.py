@@ -16,10 +16,14 @@ TERMS: tuple[Term, ...] = get_args(Term)
 
 @dataclass(frozen=True)
 class Settings:
-    """`without` switches terms of the model off, to measure what each is worth."""
+    """`without` switches terms of the model off, to measure what each is worth.
+
+    A `live` learner yields each frame's estimate before it reads the next frame.
+    """
 
     features: Features = "auto"
     without: frozenset[Term] = frozenset()
+    live: bool = False
 
     def __post_init__(self) -> None:
         if self.features not in FEATURES:

@@ -8,7 +8,7 @@ from locus_video.records import Floats, Image
 
 SAMPLES_ACROSS = 32
 TOLERANCE = 0.002  # of the longer side
-STILL = 0.25  # pixels
+CELLS = 12, 8
 
 
 def fit_camera(flow: Floats) -> Floats:
@@ -38,10 +38,16 @@ def camera_flow(camera: Floats, width: int, height: int) -> Floats:
     return np.asarray(cv2.perspectiveTransform(grid, camera) - grid)
 
 
-def holds_still(grey: Image, other: Image) -> bool:
-    """Whether most of the edges of `grey` lie within a fraction of a pixel of those in `other`."""
+def still_share(grey: Image, other: Image) -> float:
+    """The share of the picture's cells with detail in which that detail has not moved at all."""
     a, b = (cv2.GaussianBlur(picture.astype(np.float32), (3, 3), 0) for picture in (grey, other))
     b *= np.median((a + 1) / (b + 1))
-    slope = cv2.magnitude(cv2.Sobel(a, -1, 1, 0), cv2.Sobel(a, -1, 0, 1)) / 8
-    edges = slope > max(3.0, np.percentile(slope, 70))
-    return not edges.any() or float(np.mean(np.abs(a - b)[edges] < STILL * slope[edges])) > 0.4
+    a, b = a - cv2.blur(a, (7, 7)), b - cv2.blur(b, (7, 7))
+
+    def per_cell(values: Floats) -> Floats:
+        return cv2.resize(values * values, CELLS, interpolation=cv2.INTER_AREA)
+
+    detail, misfit = per_cell(a) + per_cell(b), per_cell(a - b)
+    shifted = [per_cell(a - np.roll(b, step, axis)) for step in (1, -1) for axis in (0, 1)]
+    still = (misfit <= np.minimum.reduce(shifted)) & (misfit < 0.3 * detail)
+    return float(still[detail > 1].mean()) if (detail > 1).any() else 1.0

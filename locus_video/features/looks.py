@@ -52,11 +52,18 @@ class Look:
     def placement(self) -> Floats:
         return onto_box(size_of(self.tokens), self.box)
 
+    def _centred(self) -> Floats:
+        tokens = self.tokens - self.tokens.mean(axis=(0, 1))
+        return np.asarray(tokens / (np.linalg.norm(tokens, axis=2, keepdims=True) + 1e-6))
+
+    def like(self, row: int | np.intp, column: int | np.intp) -> Floats:
+        """Each patch's cosine with one of them."""
+        tokens = self._centred()
+        return np.asarray(tokens @ tokens[row, column])
+
     @cached_property
     def _kinship(self) -> Floats:
-        tokens = self.tokens.reshape(-1, self.tokens.shape[2])
-        tokens = tokens - tokens.mean(axis=0)
-        tokens /= np.linalg.norm(tokens, axis=1, keepdims=True) + 1e-6
+        tokens = self._centred().reshape(-1, self.tokens.shape[2])
         weights = np.exp((tokens @ tokens.T - 1) / KINSHIP)
         np.fill_diagonal(weights, 1e-9)
         return weights / weights.sum(axis=1, keepdims=True)

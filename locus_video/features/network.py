@@ -1,5 +1,7 @@
 """DINOv2 patch features and class-token attention."""
 
+import os
+
 import cv2
 import numpy as np
 
@@ -13,9 +15,9 @@ class Network:
     """Runs on the calling thread, so that the pipeline's stages decide how cores are shared."""
 
     def __init__(self) -> None:
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # it is read on import
         import onnxruntime
 
-        onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.enable_mem_pattern = False  # it would keep a plan for every grid shape

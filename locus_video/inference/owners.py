@@ -9,14 +9,14 @@ from locus_video.records import MOST_LABELS, Floats, Image, Mask
 
 CLAIM = 0.3  # the presence from which an object claims a pixel
 SOLID = 0.5  # and from which it hides those behind it
-GAP = 0.35  # a part lies within this share of its body's mean side
 FEWEST_PIXELS = 12
 
 
-def divide(mask: Mask, presences: Sequence[Floats], nearness: Sequence[float]) -> Image:
+def divide(mask: Mask, presences: Sequence[Floats], nearness: Sequence[float], gap: float) -> Image:
     """Number the mask's pixels: from 1 for the `presences`, then on for new objects, largest first.
 
-    Where objects overlap, the greatest `nearness` wins. Specks that belong to nothing get 0.
+    Where objects overlap, the greatest `nearness` wins. A loose part joins a body within `gap`
+    times its mean side. Specks that belong to nothing get 0.
     """
     count, parts = cv2.connectedComponents(mask.view(np.uint8))
     owners = _claimed(mask, presences, nearness) if presences else np.zeros(mask.shape, np.uint8)
@@ -25,16 +25,16 @@ def divide(mask: Mask, presences: Sequence[Floats], nearness: Sequence[float]) -
     loose = mask.copy()
     for owner in range(1, len(presences) + 1):
         own = owners == owner
-        body = _body(own, parts)
+        body = _body(own, parts, gap)
         owners[own & ~body] = 0
         loose &= ~body
     # What lies in one part with an object's body is no new object.
-    held = np.zeros(count, np.uint8)
+    held, parts = np.zeros(count, np.uint8), np.asarray(parts, np.int32)
     held[parts[owners > 0]] = owners[owners > 0]
     owners[loose] = held[parts[loose]]
     loose &= owners == 0
     for owner in range(len(presences) + 1, MOST_LABELS + 1):
-        body = _body(loose, parts)
+        body = _body(loose, parts, gap)
         if np.count_nonzero(body) < FEWEST_PIXELS:
             break
         owners[body] = owner
@@ -57,13 +57,17 @@ def _claimed(mask: Mask, presences: Sequence[Floats], nearness: Sequence[float])
     return claimants[nearest] * mask
 
 
-def _body(pixels: Mask, parts: np.ndarray) -> Mask:
+def beside(body: Mask, gap: float) -> Mask:
+    """True within `gap` times the mean side of `body`."""
+    distance = cv2.distanceTransform((~body).view(np.uint8), cv2.DIST_L2, 3)
+    return np.asarray(distance <= 1.5 + gap * np.count_nonzero(body) ** 0.5)
+
+
+def _body(pixels: Mask, parts: np.ndarray, gap: float) -> Mask:
     """Of `pixels`, those in their largest part and in the parts near it."""
     sizes = np.bincount(parts[pixels], minlength=1)
     if np.count_nonzero(sizes) < 2:
         return pixels.copy()
-    largest = pixels & (parts == sizes.argmax())
-    distance = cv2.distanceTransform((~largest).view(np.uint8), cv2.DIST_L2, 3)
     near = np.zeros(parts.max() + 1, bool)
-    near[parts[pixels & (distance <= GAP * sizes.max() ** 0.5)]] = True
+    near[parts[pixels & beside(pixels & (parts == sizes.argmax()), gap)]] = True
     return np.asarray(pixels & near[parts])

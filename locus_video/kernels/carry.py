@@ -8,38 +8,45 @@ from locus_video.records import Floats, Image
 
 @kernel
 def carry(
-    sums: Floats,
-    lab: Image,
-    places: Floats,
     odds: Floats,
+    lab: Image,
+    edges: Floats,
+    places: Floats,
+    gains: Floats,
     their_lab: Image,
     beyond: float,
-    weight: float,
+    doubt: float,
     tolerance: float,
 ) -> None:
-    """Add to `sums` (2, rows, columns) the weighted `odds` at each pixel's place, and the weight.
+    """Add to `odds` what a template's `gains` give at each pixel's place and edge strength.
 
-    The weight falls as the two colours differ by more than `tolerance`. A place off the key
-    frame's grid has the odds `beyond`.
+    Trust falls from 1 as the two colours differ by more than `tolerance`, and the odds count
+    trust / (trust + `doubt`). A place off the key frame's grid has the odds `beyond`.
     """
-    rows, columns = odds.shape
+    rows, columns = gains.shape[:2]
+    one, nought, scale = np.float32(1), np.float32(0), np.float32(1 / tolerance**2)
     for y in range(lab.shape[0]):
         for x in range(lab.shape[1]):
             u, v = places[y, x, 0], places[y, x, 1]
-            value, share = beyond, 0.25 * weight
-            if -1 < u < columns and -1 < v < rows:
-                u, v = min(max(u, 0), columns - 1), min(max(v, 0), rows - 1)
-                left, top = int(u), int(v)
-                right, bottom = min(left + 1, columns - 1), min(top + 1, rows - 1)
-                above = odds[top, left] + (u - left) * (odds[top, right] - odds[top, left])
-                below = odds[bottom, left] + (u - left) * (odds[bottom, right] - odds[bottom, left])
-                value = above + (v - top) * (below - above)
-                difference = 0
-                for c in range(3):
-                    step = np.int32(lab[y, x, c]) - np.int32(
-                        their_lab[int(v + 0.5), int(u + 0.5), c]
-                    )
-                    difference += int(step * step) * (4 if c else 1)
-                share = weight / (1 + difference / tolerance**2)
-            sums[0, y, x] += share * value
-            sums[1, y, x] += share
+            if not (-1 < u < columns and -1 < v < rows):
+                odds[y, x] += beyond / (1 + 4 * doubt)
+                continue
+            u, v = (
+                min(max(u, nought), np.float32(columns - 1)),
+                min(max(v, nought), np.float32(rows - 1)),
+            )
+            left, top = np.uint32(u), np.uint32(v)
+            right, bottom = np.uint32(min(left + 1, columns - 1)), np.uint32(min(top + 1, rows - 1))
+            across, down = u - np.float32(left), v - np.float32(top)
+            value = nought
+            for c in (3, 2, 1):
+                above = gains[top, left, c] + across * (gains[top, right, c] - gains[top, left, c])
+                below = gains[bottom, left, c]
+                below += across * (gains[bottom, right, c] - below)
+                value = value * edges[y, x] + above + down * (below - above)
+            row, column = bottom if down > 0.5 else top, right if across > 0.5 else left
+            difference = nought
+            for c in range(3):
+                step = np.float32(lab[y, x, c]) - np.float32(their_lab[row, column, c])
+                difference += step * step * np.float32(4 if c else 1)
+            odds[y, x] += value / (one + np.float32(doubt) * (one + difference * scale))

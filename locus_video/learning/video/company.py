@@ -1,18 +1,18 @@
 """Tracks that meet: which is in front, and whether they are one thing after all."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import cache
 
 import numpy as np
 
 from locus_video.features.view import View
 from locus_video.geometry import Box, area, intersection
-from locus_video.inference.owners import SOLID
+from locus_video.inference.owners import SOLID, beside
 from locus_video.learning.video.moments import Moment
 from locus_video.learning.video.trace import colours_of
 from locus_video.learning.video.track import Track
-from locus_video.records import Floats
+from locus_video.records import Floats, Mask
 
-TOUCHING = 0.1  # boxes touch within this share of the larger one's mean side
 PROVEN = 0.3  # seconds apart after which a track's own speed also shows that it is a thing
 PASSING = 0.4  # sides per second, of the larger, at which two things move independently
 FOLLOW_DEPTH = 0.3
@@ -37,23 +37,25 @@ def order_in_depth(
     return [track.nearness for track in tracks]
 
 
-def touching(a: Box, b: Box) -> bool:
-    gap = TOUCHING * max(area(a), area(b)) ** 0.5
+def touching(a: Box, b: Box, share: float = 0.05) -> bool:
+    """Whether two boxes come within `share` of the larger one's mean side."""
+    gap = share * max(area(a), area(b)) ** 0.5
     return area(intersection((a[0] - gap, a[1] - gap, a[2] + gap, a[3] + gap), b)) > 0
 
 
-def absorb_parts(tracks: Sequence[Track], seconds: float) -> None:
-    """Time apart earns a track credit, and moving with a larger one spends it.
+def absorb_parts(bodies: Mapping[Track, Mask], gap: float, seconds: float) -> None:
+    """Time apart earns a track credit, and moving with a larger one within `gap` spends it.
 
     A track without credit is a part of that one: a limb, a rider, a piece behind a post.
     """
-    by_size = sorted(tracks, key=lambda track: -track.trace.side)
+    by_size = sorted(bodies, key=lambda track: -track.trace.side)
+    around = cache(lambda track: beside(bodies[track], gap))
     for i, track in enumerate(by_size):
-        beside = [t for t in by_size[:i] if not t.heir and touching(t.box, track.box)]
-        if not beside:
+        near = (t for t in by_size[:i] if not t.heir and touching(t.box, track.box, gap))
+        body = next((t for t in near if around(t)[bodies[track]].any()), None)
+        if body is None:
             track.credit += seconds
             continue
-        body = beside[0]
         speed = np.hypot(*(track.trace.velocity - body.trace.velocity))
         if min(track.credit, body.credit) < PROVEN or speed < PASSING * body.trace.side * seconds:
             track.credit -= seconds

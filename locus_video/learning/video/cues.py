@@ -1,7 +1,8 @@
-"""Cues: what the look-ahead has to say about each frame before it is segmented."""
+"""Cues: what the key frames have to say about each frame before it is segmented."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -12,17 +13,26 @@ from locus_video.kernels.carry import carry
 from locus_video.learning.video.moments import Moment
 from locus_video.model.palette import Palette, Proportions
 from locus_video.model.plate import Plate
+from locus_video.model.rules import Rules
+from locus_video.model.shape import Template, observe
 from locus_video.records import Floats, Image
 
+APPEARANCE_SHARE = 0.6
+SHAPE_PICTURES, EDGE_PICTURES = 30.0, 3.0  # what a key frame counts as in a template
 BEYOND = -4.0  # the log-odds of object outside a key frame's view
 TOLERANCE = 12.0  # levels of Lab within which a pixel is still the one that flow says it is
 DOUBT = 0.2  # carried evidence fades where its weight is below this
 RECALL, RECALL_REACH = 0.4, 0.06
 
+Keep = Literal["subject", "every mover", "hinted"]
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class Anchor:
-    """A key frame's verdict on its `view`, and again as a `coarse` probability on the flow grid."""
+    """A key frame's verdict on its `view`, and again as a `coarse` probability on the flow grid.
+
+    `odds` are those of appearance and hints alone.
+    """
 
     view: View
     planes: Floats
@@ -31,64 +41,77 @@ class Anchor:
     coarse: Floats
 
 
+class Witnesses:
+    """The key frames around a stretch, with one palette that serves them and the frames between."""
+
+    def __init__(self, anchors: Iterable[Anchor | None], rules: Rules) -> None:
+        found = [anchor for anchor in anchors if anchor]
+        self.palette, self.bends = None, rules.stiffness is not None
+        self.proportions: dict[Anchor, Proportions] = {}
+        if not found:
+            return
+        self.palette = Palette.fit(np.hstack([a.planes.reshape(len(a.planes), -1) for a in found]))
+        for anchor in found if rules.palette else ():
+            components = self.palette.assign(anchor.planes)
+            self.proportions[anchor] = Proportions.with_layer_sizes(
+                components, anchor.probability, RECALL_REACH
+            )
+        last = found[-1]
+        sums = observe(last.probability, last.view.edges)
+        shape = Template.of(sums * SHAPE_PICTURES, rules.shape, 0.0)
+        self.gains = Template.of(sums * EDGE_PICTURES, 0.0, rules.edges).gains
+        self.gains[..., 1] += shape.gains[..., 1] + shape.floor + APPEARANCE_SHARE * last.odds
+
+
 @dataclass(frozen=True)
 class Link:
-    """`places` lead a frame's flow grid to the anchor's. Nearer anchors weigh more."""
+    """`places` lead a frame's flow grid to the anchor's. Nearer anchors have more `weight`.
+
+    The latest anchor `leads`. The past needs no such help, because each object's class carries it.
+    """
 
     anchor: Anchor
-    proportions: Proportions
     places: Floats
     weight: float
+    leads: bool
 
-    def places_of(self, view: View) -> Floats:
-        """Where the pixels of `view` lie in the anchor's view."""
-        return view.read(apply(np.linalg.inv(self.anchor.view.onto(self.places)), self.places))
+    def places_of(self, view: View, bends: bool) -> Floats:
+        """Where the pixels of `view` lie in the anchor's view. Unless it `bends`, by T alone."""
+        places = self.places
+        if not bends:
+            own = pixel_grid(*size_of(places))
+            weights = sample(self.anchor.coarse, places, 0.0)[..., None] + 1e-6
+            here, there = ((p * weights).sum(axis=(0, 1)) / weights.sum() for p in (own, places))
+            arms = own - here
+            scale = (weights * arms * (places - there)).sum() / (weights * arms * arms).sum()
+            places = there + scale * arms
+        return view.read(apply(np.linalg.inv(self.anchor.view.onto(places)), places))
 
 
 @dataclass(frozen=True)
 class Cue:
-    """The key frames `behind` and `ahead` are None where they found nothing.
-
-    `plate` is there while the camera is fixed. The follower may change it.
-    """
+    """`plate` is there while the camera is fixed. The follower may change it."""
 
     moment: Moment
-    palette: Palette | None
-    behind: Link | None
-    ahead: Link | None
+    witnesses: Witnesses
+    links: Sequence[Link]
     plate: Plate | None
-
-    @property
-    def every_mover(self) -> bool:
-        return self.plate is not None
-
-    @property
-    def links(self) -> list[Link]:
-        return [link for link in (self.behind, self.ahead) if link]
+    keep: Keep
 
     def odds(self, view: View, components: Image) -> Floats:
-        """Both key frames recall which colours were object nearby.
+        """Each key frame recalls which colours were object nearby.
 
-        The one ahead also sends its own odds back along the flow. The past needs no such help,
-        because the class carries it.
+        The leading one also sends its appearance, shape and edges along the flow.
         """
         odds = np.zeros(components.shape, np.float32)
         for link in self.links:
-            places = link.places_of(view)
-            odds += RECALL * link.weight * link.proportions.odds(components, places)
-            if link is self.ahead:
-                sums = np.zeros((2, *components.shape), np.float32)
-                carry(
-                    sums,
-                    view.lab,
-                    places,
-                    link.anchor.odds,
-                    link.anchor.view.lab,
-                    BEYOND,
-                    link.weight,
-                    TOLERANCE,
-                )
-                odds += sums[0] / (sums[1] + DOUBT)
+            places = link.places_of(view, self.witnesses.bends)
+            if proportions := self.witnesses.proportions.get(link.anchor):
+                odds += RECALL * link.weight * proportions.odds(components, places)
+            if link.leads:
+                gains, lab = self.witnesses.gains, link.anchor.view.lab
+                doubt = DOUBT / link.weight
+                carry(odds, view.lab, view.edges, places, gains, lab, BEYOND, doubt, TOLERANCE)
         return odds
 
     def boxes(self) -> list[Box]:
@@ -110,32 +133,3 @@ def places_along(steps: Sequence[Step | None], grid: np.ndarray) -> list[Floats]
         flow = step.flow + step.fetch(flow) if step else flow
         places.append(own + flow)
     return places
-
-
-def cues(
-    behind: Anchor | None,
-    stretch: Sequence[Moment],
-    ahead: Anchor | None,
-    backs: Sequence[Floats],
-    forwards: Sequence[Floats],
-    plate: Plate | None,
-) -> Iterator[Cue]:
-    """A cue for each frame after the one `behind`, up to and with the one `ahead`."""
-    anchors = [anchor for anchor in (behind, ahead) if anchor]
-    palette = None
-    if anchors:
-        palette = Palette.fit(np.hstack([a.planes.reshape(len(a.planes), -1) for a in anchors]))
-        recalled = [
-            Proportions.with_layer_sizes(palette.assign(a.planes), a.probability, RECALL_REACH)
-            for a in anchors
-        ]
-    for i, moment in enumerate(stretch):
-        share = (i + 1) / len(stretch)
-        past = Link(behind, recalled[0], backs[i], 1 - share) if behind and share < 1 else None
-        yield Cue(
-            moment,
-            palette,
-            past,
-            Link(ahead, recalled[-1], forwards[i], share) if ahead else None,
-            plate,
-        )

@@ -11,20 +11,24 @@ from locus_video.inference.outline import Piece
 from locus_video.inference.owners import SOLID, divide
 from locus_video.inference.sweep import observe_owner, sweep
 from locus_video.learning.video.balance import Balance
-from locus_video.learning.video.company import absorb_parts, order_in_depth, touching
+from locus_video.learning.video.company import PROVEN, absorb_parts, order_in_depth, touching
 from locus_video.learning.video.cues import Cue
+from locus_video.learning.video.guidance import hinted_regions
 from locus_video.learning.video.identities import Followed, Held
 from locus_video.learning.video.moments import Moment
 from locus_video.learning.video.scenery import Scenery
 from locus_video.learning.video.trace import Patch
 from locus_video.learning.video.track import Track
 from locus_video.model.palette import Palette
-from locus_video.records import Floats, Image
+from locus_video.records import Floats
 
 PIXELS = 40_000  # for all of a frame's views together
 MARGIN = 0.12
+# A loose part joins a body within this share of its side. Among many movers it may be another.
+GAPS = {"subject": 0.35, "hinted": 0.35, "every mover": 0.15}
 MOST_VIEWS, MOST_TRACKS = 24, 100
 KEYS_BESIDE_PLATE = 0.5  # what the key frames count where a plate has seen the background
+LOWEST_BESIDE_PLATE = -1.5  # they may not know a newcomer's looks
 UNSEEN_ODDS = -4.0  # where no key frame was looked at
 LONGEST_HIDDEN = 4.0  # seconds for which a track coasts behind another
 
@@ -55,22 +59,27 @@ class Follower:
             inside = {t: box for t, box in expected.items() if area(intersection(box, window))}
             pieces.append(self._sweep(cue, View.of(image, window, pixels), inside))
         self._scenery.learn([piece for piece, _ in pieces])
-        seen = [held.track for _, owners in pieces for held in owners.values()]
-        absorb_parts(seen, moment.frame.time - last.frame.time)
+        for piece, owners in pieces:
+            bodies = {held.track: piece.owners == owner for owner, held in owners.items()}
+            absorb_parts(bodies, GAPS[cue.keep], moment.frame.time - last.frame.time)
         self._tracks = [track for track in self._tracks if not track.heir][:MOST_TRACKS]
-        return Followed(moment, pieces, self._tracks, cue.every_mover)
+        return Followed(moment, pieces, self._tracks, cue.keep == "every mover")
 
     def _sweep(
         self, cue: Cue, view: View, expected: dict[Track, Box]
     ) -> tuple[Piece, dict[int, Held]]:
         planes = self._eye.planes(view)
-        components = (cue.palette or Palette.fit(planes)).assign(planes)
-        tracks, rules = list(expected), self._balance.rules
+        components = (cue.witnesses.palette or Palette.fit(planes)).assign(planes)
+        named = hinted_regions(cue.moment.hints, view)  # these start afresh, under their numbers
+        tracks, rules = [] if named else list(expected), self._balance.rules
         instances = [track.instance for track in tracks]
         presences = [each.pose.lay(each.presence, view.placement, view.size) for each in instances]
         nearness = order_in_depth(tracks, presences, view, cue.moment)
-        evidence = self._evidence(cue, view, components)
-        share = partial(divide, presences=presences, nearness=nearness)
+        if named:
+            presences, nearness = list(named.values()), [-r.sum() for r in named.values()]
+        keyed = cue.odds(view, components)
+        evidence = self._evidence(cue, view, keyed)
+        share = partial(divide, presences=presences, nearness=nearness, gap=GAPS[cue.keep])
         swept = sweep(view, components, evidence, rules, instances, share)
 
         owners = {}
@@ -88,24 +97,29 @@ class Follower:
             if index < len(tracks):
                 track, sums = tracks[index], swept.sums[index]
                 assert sums is not None
-                others = (box for other, box in expected.items() if other is not track)
+                others = (
+                    box
+                    for other, box in expected.items()
+                    if other is not track and other.credit > PROVEN
+                )
                 alone = not any(touching(expected[track], box) for box in others)
                 track.learn(swept.instances[index].pose, sums, patch, alone)
             else:
                 track = Track(rules, view, observe_owner(view, swept, index + 1), patch)
+                if index < len(named):
+                    track.number, track.credit = list(named)[index], np.inf
             self._tracks.append(track)
             confidence = float(np.mean(0.5 + 0.5 * np.tanh(0.5 * evidence[own])))
             if not alone:  # the less of it shows, the less sure it is which object this is
                 confidence *= min(1.0, patch.side / track.trace.side)
-            owners[index + 1] = Held(track, track.instance, confidence)
+            owners[index + 1] = Held(track, track.instance, confidence, float(keyed[own].mean()))
         return Piece(view, swept.owners, swept.posterior.probability), owners
 
-    def _evidence(self, cue: Cue, view: View, components: Image) -> Floats:
-        odds = cue.odds(view, components)
-        if cue.plate:
-            odds *= KEYS_BESIDE_PLATE
+    def _evidence(self, cue: Cue, view: View, keyed: Floats) -> Floats:
+        if cue.plate and not cue.moment.hints:
+            odds = np.maximum(KEYS_BESIDE_PLATE * keyed, LOWEST_BESIDE_PLATE)
         else:
-            odds += self._balance.motion * view.read(cue.moment.motion) + self._balance.bias
+            odds = keyed + self._balance.motion * view.read(cue.moment.motion) + self._balance.bias
             if not cue.links:
                 odds += UNSEEN_ODDS
-        return odds + self._scenery.odds(view)
+        return odds + self._scenery.odds(view) + cue.moment.barred(view)

@@ -8,16 +8,20 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
+from locus_video.features.view import View
 from locus_video.geometry import size_of
 from locus_video.inference.instance import Instance
 from locus_video.inference.outline import Estimate, Figure, Piece
+from locus_video.learning.video.guidance import Guidance, hinted_regions
 from locus_video.learning.video.moments import Moment
+from locus_video.learning.video.trace import colours_of
 from locus_video.learning.video.track import Track
-from locus_video.records import label_of
+from locus_video.records import Floats, label_of
 
 LAG = 12  # frames
 FEWEST_FRAMES = 4  # a track that ends sooner was noise
 MOST_LOST = 32
+VETO = -1.5  # with hints, key frames whose log-odds are below this strike an object out
 COMPARABLE = 0.35  # of the subject's side; a moving camera's lesser movers are bystanders
 # A return costs 1 for each of these, and is believed up to a total of MOST_COST.
 UNLIKE, OFF_COURSE, RESIZED, MOST_COST = 0.12, 1.0, 1.0, 3.0
@@ -25,11 +29,12 @@ UNLIKE, OFF_COURSE, RESIZED, MOST_COST = 0.12, 1.0, 1.0, 3.0
 
 @dataclass(frozen=True)
 class Held:
-    """What a track was in one frame."""
+    """What a track was in one frame. `keyed` is the key frames' mean log-odds on it."""
 
     track: Track
     instance: Instance
     confidence: float
+    keyed: float
 
 
 @dataclass(frozen=True)
@@ -46,10 +51,14 @@ class Followed:
 
 
 class Identities:
-    """One shot's numbers, drawn from `numbers`. There are at most `most` objects."""
+    """One shot's numbers, drawn from `numbers`. Hinted objects have their own."""
 
-    def __init__(self, numbers: Iterator[int], most: int | None, lag: int) -> None:
-        self._numbers, self._most, self._lag = numbers, most, lag
+    def __init__(
+        self, numbers: Iterator[int], guidance: Guidance, hinted: Sequence[Moment], lag: int
+    ) -> None:
+        self._colours = _hinted_colours(hinted)
+        self._numbers, self._guidance, self._lag = numbers, guidance, lag
+        self._most = None if guidance.objects == "all" else guidance.objects
         self._present: Sequence[Track] = ()
         self._lost: deque[Track] = deque(maxlen=MOST_LOST)
 
@@ -72,7 +81,7 @@ class Identities:
         numbers: dict[Track, int] = {}
         figures: dict[int, Figure] = {}
         for held in every:
-            if number := self._number(held.track, list(numbers), followed.every_mover):
+            if number := self._number(held, list(numbers), followed.every_mover):
                 numbers[held.track] = number
                 figures.setdefault(
                     number, Figure(held.confidence * held.track.certainty, held.instance)
@@ -88,14 +97,22 @@ class Identities:
         size = size_of(frame.image)
         return Estimate(frame.index, frame.time, moment.shot, size, pieces, figures, moment.camera)
 
-    def _number(self, track: Track, larger: Sequence[Track], every_mover: bool) -> int | None:
+    def _number(self, held: Held, larger: Sequence[Track], every_mover: bool) -> int | None:
+        track = held.track
         while track.number is None and track.heir:
             track = track.heir
+        if self._guidance.hints and held.keyed < (VETO if track.number else 0):
+            return None
         if track.number:
             return track.number
+        if self._guidance.chooses:
+            return self._hinted_number(track, larger)
         if larger and not every_mover and track.trace.side < COMPARABLE * larger[0].trace.side:
             distance = np.hypot(*(track.trace.last_seen - larger[0].trace.last_seen))
-            return larger[0].number if distance < 1.2 * larger[0].trace.side else None
+            if distance < 1.2 * larger[0].trace.side:
+                return larger[0].number
+            if held.keyed < 0 or track.frames < LAG:
+                return None
         present = {t.number for t in self._present if t.number}
         lost = [t for t in self._lost if t.number not in present]
         full = self._most is not None and len(present | {t.number for t in lost}) >= self._most
@@ -109,12 +126,33 @@ class Identities:
             track.number, track.credit = earlier.number, track.credit + max(earlier.credit, 0)
             lead = costs[1][0] - costs[0][0] if len(costs) > 1 else np.inf
             track.certainty = float(1 / (1 + np.exp(-lead)))
-        elif proven and not full:
+        elif proven and full:
+            least = min((t for t in self._present if t.number), key=lambda t: t.trace.side)
+            if least.trace.side < COMPARABLE * track.trace.side and least not in larger:
+                track.number, least.number = least.number, None
+        elif proven:
             taken = {label_of(number) for number in present}
             track.number = next(n for n in self._numbers if label_of(n) not in taken)
         if track.number and track not in self._present:
             self._lost.append(track)
         return track.number
+
+    def _hinted_number(self, track: Track, larger: Sequence[Track]) -> int | None:
+        """The free hinted number whose object has most of this one's colours."""
+        free = self._colours.keys() - {t.number for t in larger}
+        if not free:
+            return larger[0].number if larger and len(self._colours) == 1 else None
+        track.number = max(sorted(free), key=lambda n: track.trace.likeness(self._colours[n]))
+        return track.number
+
+
+def _hinted_colours(hinted: Sequence[Moment]) -> dict[int, Floats]:
+    colours = {}
+    for moment in hinted:
+        view = View.of(moment.frame.image, moment.picture_box, 100_000)
+        for number, region in hinted_regions(moment.hints, view).items():
+            colours[number] = colours_of(view, region > 0.5)
+    return colours
 
 
 def _cost(lost: Track, found: Track, anywhere: bool) -> float:

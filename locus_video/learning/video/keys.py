@@ -1,6 +1,6 @@
 """Key frames: the few that get a look at their appearance, chosen by need."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -29,27 +29,43 @@ class Key:
         earlier = [*([before.moment] if before else []), *stretch[:-1]]
         forwards = places_along([moment.forward for moment in earlier[::-1]], self.moment.grey)
         self.from_before, self.forwards = forwards[-1], forwards[: len(stretch)][::-1]
-        by_camera, by_flow = np.sum([_misfits(moment) for moment in stretch], axis=0)
-        steps = sum(moment.back is not None for moment in stretch)
-        self.has_mover = bool(by_camera - by_flow > PROOF * (by_flow + 0.5 * steps))
+        self.has_mover = shows_a_mover(stretch)
+
+
+class Pacer:
+    """Gathers a shot's frames into stretches that each end in a key frame.
+
+    The first frame is one, and so is a hinted one. Otherwise a stretch ends once flow has failed
+    to explain enough of what moves.
+    """
+
+    def __init__(self) -> None:
+        self._stretch: list[Moment] = []
+        self._need = np.inf
+
+    def add(self, moment: Moment, urgent: bool = False) -> list[Moment]:
+        """The stretch that `moment` ends, or an empty list."""
+        self._stretch.append(moment)
+        if moment.back:
+            self._need += min(NEED_PER_STEP + _misfits(moment)[1], NEED / SHORTEST)
+        due = self._need >= NEED or len(self._stretch) == LONGEST
+        return self.rest() if due or urgent or moment.hints else []
+
+    def rest(self) -> list[Moment]:
+        stretch, self._stretch, self._need = self._stretch, [], 0
+        return stretch
 
 
 def stretches(shot: Iterable[Moment]) -> Iterator[list[Moment]]:
-    """Runs of frames that each end in a key frame. The first and last frames are key frames.
+    pacer = Pacer()
+    yield from filter(None, map(pacer.add, shot))
+    yield from filter(None, [pacer.rest()])
 
-    A run ends once flow has failed to explain enough of what moves.
-    """
-    stretch: list[Moment] = []
-    need = np.inf
-    for moment in shot:
-        stretch.append(moment)
-        if moment.back:
-            need += min(NEED_PER_STEP + _misfits(moment)[1], NEED / SHORTEST)
-        if need >= NEED or len(stretch) == LONGEST:
-            yield stretch
-            stretch, need = [], 0
-    if stretch:
-        yield stretch
+
+def shows_a_mover(stretch: Sequence[Moment]) -> bool:
+    by_camera, by_flow = np.sum([_misfits(moment) for moment in stretch], axis=0)
+    steps = sum(moment.back is not None for moment in stretch)
+    return bool(by_camera - by_flow > PROOF * (by_flow + 0.5 * steps))
 
 
 def _misfits(moment: Moment) -> tuple[float, float]:

@@ -1,6 +1,6 @@
 """Joins the stages of the streaming learner, each in its own thread."""
 
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, closing
 from itertools import count, groupby
@@ -12,16 +12,18 @@ from locus_video.inference.outline import Estimate
 from locus_video.learning.video.balance import balance_for
 from locus_video.learning.video.cues import Cue
 from locus_video.learning.video.follower import Follower
+from locus_video.learning.video.guidance import Guidance
 from locus_video.learning.video.identities import LAG, Identities
 from locus_video.learning.video.moments import Moment, measured
-from locus_video.learning.video.movers import with_motion
+from locus_video.learning.video.movers import with_motion, with_past_motion
+from locus_video.learning.video.schedules import keeping_up, looking_ahead
 from locus_video.learning.video.scout import Scout
 from locus_video.records import Frame, Size
 from locus_video.settings import Settings
 from locus_video.stages import ahead, single_threaded_libraries
 
 ANALYSIS_PIXELS = 960 * 540
-MOMENTS_QUEUED, CUES_QUEUED = 16, 16
+MOMENTS_QUEUED, CUES_QUEUED = 32, 24
 
 
 def analysis_size(size: Size) -> Size:
@@ -32,31 +34,56 @@ def analysis_size(size: Size) -> Size:
 class VideoLearner:
     """No stage reads what a later one writes, so the result does not depend on their timing."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._eye = Eye(settings.features)
-        self._balance = balance_for(self._eye.features, settings)
+    def __init__(self, settings: Settings, guidance: Guidance | None = None) -> None:
+        self._settings, self._guidance = settings, guidance or Guidance()
+        self.eye = Eye(settings.features)
+        self._balance = balance_for(self.eye.features, settings)
+        self._hinted: list[Moment] = []
         self._stopped = Event()
+
+    def preview(self, frames: Iterable[Frame]) -> set[int]:
+        """Read on to the last hint, so that hints hold for earlier frames too.
+
+        Return the numbers of the hinted frames that never came.
+        """
+        missing = {hint.frame for hint in self._guidance.hints}
+        with single_threaded_libraries():
+            for moment in with_motion(measured(frames, self._guidance)):
+                if moment.hints:
+                    self._hinted.append(moment)
+                    missing.discard(moment.frame.index)
+                if not missing:
+                    break
+        return missing
 
     def run(self, frames: Iterable[Frame]) -> Generator[Estimate, None, None]:
         """Yield one estimate per frame, in order."""
-        numbers = count(1)
+        numbers, live = count(1), self._settings.live
         with ExitStack() as stack:
             stack.enter_context(single_threaded_libraries())
-            moments = stack.enter_context(
-                closing(ahead(with_motion(measured(frames)), MOMENTS_QUEUED))
-            )
-            cues = stack.enter_context(closing(ahead(self._scouted(moments), CUES_QUEUED)))
+            moments = measured(frames, self._guidance)
+            if live:
+                cues = stack.enter_context(closing(self._scouted(with_past_motion(moments))))
+            else:
+                moments = stack.enter_context(closing(ahead(with_motion(moments), MOMENTS_QUEUED)))
+                cues = stack.enter_context(closing(ahead(self._scouted(moments), CUES_QUEUED)))
             stack.callback(self._stopped.set)
-            for _, shot in groupby(cues, lambda cue: cue.moment.shot):
-                follower = Follower(self._eye, self._balance, self._settings.uses("warm-start"))
-                yield from Identities(numbers, None, LAG).run(map(follower.follow, shot))
+            for number, shot in groupby(cues, lambda cue: cue.moment.shot):
+                follower = Follower(self.eye, self._balance, self._settings.uses("warm-start"))
+                identities = Identities(
+                    numbers, self._guidance, self._hinted_in(number), 0 if live else LAG
+                )
+                yield from identities.run(map(follower.follow, shot))
 
-    def _scouted(self, moments: Iterable[Moment]) -> Iterator[Cue]:
-        for _, shot in groupby(moments, lambda moment: moment.shot):
-            scout = Scout(self._eye, self._balance, None, self._checkpoint)
-            for _key, cues in scout.run(shot):
-                yield from cues
+    def _scouted(self, moments: Iterable[Moment]) -> Generator[Cue, None, None]:
+        schedule = keeping_up if self._settings.live else looking_ahead
+        for number, shot in groupby(moments, lambda moment: moment.shot):
+            hinted = self._hinted_in(number)
+            scout = Scout(self.eye, self._balance, self._guidance, hinted, self._checkpoint)
+            yield from schedule(scout, shot, self._balance.rules)
+
+    def _hinted_in(self, shot: int) -> list[Moment]:
+        return [moment for moment in self._hinted if moment.shot == shot]
 
     def _checkpoint(self) -> None:
         if self._stopped.is_set():

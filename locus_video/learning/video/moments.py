@@ -1,6 +1,6 @@
 """The first stage of a video: each frame with its shot and its flow to both neighbours."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import cv2
@@ -8,8 +8,9 @@ import numpy as np
 
 from locus_video.features.camera import camera_flow
 from locus_video.features.motion import FlowMeter, Step, flow_picture, inside_bars
-from locus_video.features.view import View, crop
+from locus_video.features.view import View, crop, shrink
 from locus_video.geometry import Box, placed_box, rescaling, size_of, surround, union
+from locus_video.learning.video.guidance import CERTAIN, Guidance, Hint
 from locus_video.records import Floats, Frame, Image, Mask
 
 SAME_SHOT = 0.55  # the least likeness of two frames of one shot
@@ -23,12 +24,15 @@ class Moment:
 
     `grey` is the frame on the flow grid, and `inner` its part inside any black bars. Where there
     is a step `back`, `misfits` are the change that is left after the camera, and after the flow.
+    `allowed` is where objects can be, if not everywhere.
     The next stage fills in `motion`, from 0 to 1, and its `clarity`, which is low for mere noise.
     """
 
     frame: Frame
     grey: Image
     inner: Box
+    allowed: Floats | None = None
+    hints: Sequence[Hint] = ()
     shot: int = 0
     back: Step | None = None
     forward: Step | None = None
@@ -52,6 +56,10 @@ class Moment:
             return np.eye(3)
         return np.asarray(self.to_picture @ np.linalg.inv(self.to_picture @ self.back.camera))
 
+    def barred(self, view: View) -> Floats | float:
+        """The log-odds that keep objects where they are allowed."""
+        return 0.0 if self.allowed is None else 3 * CERTAIN * (view.read(self.allowed) - 1)
+
     def velocity(self, view: View, where: Mask) -> Floats:
         """How far the pixels `where` have moved since the last frame, beyond the camera."""
         if self.back is None:
@@ -60,13 +68,20 @@ class Moment:
         return np.asarray(np.median(own[where], axis=0) * np.diagonal(self.to_picture)[:2])
 
 
-def measured(frames: Iterable[Frame]) -> Iterator[Moment]:
-    """Each step starts from the last frame that changed, so repeats and slow motion do no harm."""
+def measured(frames: Iterable[Frame], guidance: Guidance) -> Iterator[Moment]:
+    """A moment's step `forward` is filled in when the next frame is read.
+
+    Each step starts from the last frame that changed, so repeats and slow motion do no harm.
+    """
     meter = FlowMeter()
     last: Moment | None = None
+    allowed = None
     for frame in frames:
         grey = flow_picture(frame.image)
-        moment = Moment(frame, grey, inside_bars(grey))
+        if last is None and guidance.region is not None:
+            allowed = shrink(guidance.region.astype(np.float32), size_of(frame.image))
+        hints = [hint for hint in guidance.hints if hint.frame == frame.index]
+        moment = Moment(frame, grey, inside_bars(grey), allowed, hints)
         if last is None:
             reference = grey
         else:
@@ -74,10 +89,8 @@ def measured(frames: Iterable[Frame]) -> Iterator[Moment]:
             if np.count_nonzero(cv2.absdiff(grey, reference) > CHANGED_LEVELS) > CHANGED_PIXELS:
                 _link(last, reference, moment, meter)
                 reference = grey
-            yield last
+        yield moment
         last = moment
-    if last is not None:
-        yield last
 
 
 def _link(last: Moment, reference: Image, moment: Moment, meter: FlowMeter) -> None:

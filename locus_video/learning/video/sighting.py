@@ -9,7 +9,8 @@ from locus_video.geometry import Box, box_of, resample, size_of
 from locus_video.inference.sweep import sweep
 from locus_video.kernels.logistic import sigmoid
 from locus_video.learning.video.balance import Balance
-from locus_video.learning.video.cues import Anchor
+from locus_video.learning.video.cues import Anchor, Keep
+from locus_video.learning.video.guidance import hinted_examples, hinted_odds
 from locus_video.learning.video.moments import Moment
 from locus_video.model.appearance import Appearance
 from locus_video.model.palette import Palette
@@ -19,7 +20,6 @@ PIXELS = 40_000
 COMPARABLE = 0.2  # under a moving camera, a mover counts from this share of the most prominent
 INHERITED = 0.5  # what a neighbouring key frame's verdict adds to a mover's prominence
 FAINT_TARGET = 0.5
-SEEN_SHARE, MASK_ODDS = 0.6, 2.0  # an anchor's odds: so much of the appearance's, plus the mask
 
 
 class Sighting:
@@ -31,24 +31,30 @@ class Sighting:
         self._components = Palette.fit(self._planes).assign(self._planes)
         self._motion = self.view.read(moment.motion)
         self._patch_motion = self.look.pool(self._motion, self.view)
+        self._told = moment.barred(self.view)
+        if moment.hints:
+            self._told += hinted_odds(moment.hints, self.look, self.view)
         self.coarse = self.vigour = np.zeros_like(moment.motion)
         self.box: Box | None = None
 
     def segment(
-        self, appearance: Appearance, balance: Balance, inherited: Floats, every_mover: bool
+        self, appearance: Appearance, balance: Balance, inherited: Floats, keep: Keep
     ) -> None:
         """Find the mask. `inherited` is the `vigour` of the neighbouring key frames' objects."""
         seen = appearance.odds(
             self.look, self.view, balance.appearance, balance.kin, balance.upright
         )
+        seen = np.clip(seen + self._told, -2 * balance.appearance - 4, 2 * balance.appearance + 4)
         evidence = seen + balance.key_motion * self._motion + balance.key_bias
         posterior = sweep(self.view, self._components, evidence, balance.key_rules).posterior
-        liveliness = self.view.read(
-            self.moment.motion * self.moment.clarity + INHERITED * inherited
-        )
+        moving = self.moment.motion * self.moment.clarity
+        if keep == "hinted":
+            liveliness = self.view.read(0.01 * (1 + moving) + inherited) + (self._told > 1)
+        else:
+            liveliness = self.view.read(moving + INHERITED * inherited)
         _, parts = cv2.connectedComponents(posterior.mask.view(np.uint8))
         prominence = np.bincount(parts.ravel(), (liveliness * posterior.mask).ravel())
-        wanted = prominence >= (0 if every_mover else COMPARABLE) * prominence.max()
+        wanted = prominence >= (0 if keep == "every mover" else COMPARABLE) * prominence.max()
         kept = wanted[parts] | ~posterior.mask
         self.mask = posterior.mask & kept
         self._seen = np.where(kept, seen, -np.abs(seen))
@@ -57,10 +63,14 @@ class Sighting:
         to_view = np.linalg.inv(self.view.onto(self.coarse))
         self.coarse = resample(self._probability, to_view, size_of(self.coarse), 0.0)
         mean = prominence[wanted].sum() / max(1, np.count_nonzero(self.mask))
-        self.vigour = self.coarse * min(float(mean), 1.0)
+        self.vigour = self.coarse * (
+            1.0 if keep == "hinted" and mean > 0.2 else min(float(mean), 1.0)
+        )
 
     def examples(self) -> tuple[Floats, Floats]:
         """Each patch's weight as object and as background, before any mask is known."""
+        if any(hint.number for hint in self.moment.hints):
+            return hinted_examples(self.moment.hints, self.look, self.view, self._patch_motion)
         moving = self._patch_motion**2 * np.minimum(self.look.attention, 5)
         return moving * self.moment.clarity, (1 - self._patch_motion) ** 4
 
@@ -70,8 +80,9 @@ class Sighting:
         Without the second, a limb that one cut missed would be learned as background for good.
         """
         likely = FAINT_TARGET * self._patch_motion**2 * sigmoid(guess.logits(self.look))
+        if self.moment.hints:
+            likely *= 0
         return np.maximum(self.look.pool(self._probability, self.view), likely)
 
     def anchor(self) -> Anchor:
-        odds = SEEN_SHARE * self._seen + MASK_ODDS * (2 * self._probability - 1)
-        return Anchor(self.view, self._planes, odds, self._probability, self.coarse)
+        return Anchor(self.view, self._planes, self._seen, self._probability, self.coarse)

@@ -73,9 +73,8 @@ class Trace:
             self._frames += 1
             rate = max(FOLLOW_LOOKS, 1 / (1 + self._frames))
             self.colours = self.colours + rate * (patch.colours - self.colours)
-            self.side += (FOLLOW_SPEED if patch.side > self.side else rate) * (
-                patch.side - self.side
-            )
+            self.side += rate * (patch.side - self.side)
+        self.side += FOLLOW_SPEED * (1 if alone else 0.2) * max(0, patch.side - self.side)
 
     def likeness(self, colours: Floats) -> float:
         """The Bhattacharyya coefficient, from 0 to 1."""

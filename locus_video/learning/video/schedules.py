@@ -1,0 +1,88 @@
+"""When the scout works: a few seconds ahead of a file's frames, or just behind a live source's."""
+
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+
+from locus_video.learning.video.cues import Anchor, Cue, Link, Witnesses, places_along
+from locus_video.learning.video.keys import SHORTEST, Pacer, shows_a_mover, stretches
+from locus_video.learning.video.moments import Moment
+from locus_video.learning.video.scout import Scout
+from locus_video.model.plate import Plate
+from locus_video.model.rules import Rules
+
+WINDOW = 96  # frames
+REVIEW_EVERY = 32
+LIVE_DELAY = SHORTEST  # frames after which a key frame's verdict applies
+SECOND_THOUGHTS = 4  # the key frame at which a live scout discovers its object again
+
+
+def looking_ahead(scout: Scout, shot: Iterable[Moment], rules: Rules) -> Iterator[Cue]:
+    behind: Anchor | None = None
+    until_review = 0
+
+    def release() -> Iterator[Cue]:
+        nonlocal behind, until_review
+        key = scout.keys[0]
+        ahead = scout.verdict(key)
+        witnesses = Witnesses([behind, ahead], rules)
+        scout.retire()
+        until_review -= len(key.stretch)
+        for i, moment in enumerate(key.stretch):
+            share = (i + 1) / len(key.stretch)
+            links = [Link(behind, key.backs[i], 1 - share, False)] if behind and share < 1 else []
+            links += [Link(ahead, key.forwards[i], share, True)] if ahead else []
+            yield Cue(moment, witnesses, links, scout.plate, scout.keep)
+        behind = ahead
+
+    for stretch in stretches(shot):
+        scout.add(stretch)
+        while scout.frames > WINDOW:
+            if until_review <= 0:
+                scout.review()
+                until_review = REVIEW_EVERY
+            yield from release()
+    scout.review()
+    while scout.keys:
+        yield from release()
+
+
+def keeping_up(scout: Scout, shot: Iterable[Moment], rules: Rules) -> Iterator[Cue]:
+    """The scout works in a thread. Its verdicts apply after a set delay, so runs are repeatable.
+
+    Only while there is no object yet does a frame wait for its own verdict.
+    """
+    pacer, since = Pacer(), list[Moment]()
+    anchor, witnesses, plate, keep = None, Witnesses([], rules), None, scout.keep
+    pending: Future[tuple[Anchor | None, Witnesses, Plate | None]] | None = None
+    studied = age = until_review = 0
+
+    def study(stretch: list[Moment]) -> tuple[Anchor | None, Witnesses, Plate | None]:
+        nonlocal studied, until_review
+        scout.add(stretch)
+        while scout.frames > WINDOW:
+            scout.retire()
+        studied += scout.appearance is not None
+        until_review -= len(stretch)
+        if until_review <= 0 or not scout.appearance or studied == SECOND_THOUGHTS:
+            scout.review(afresh=studied == SECOND_THOUGHTS)
+            until_review = REVIEW_EVERY
+        found = scout.verdict(scout.keys[-1])
+        return found, Witnesses([found], rules), scout.plate
+
+    with ThreadPoolExecutor(1, "locus-scout") as worker:
+        for moment in shot:
+            since.append(moment)
+            age += 1
+            waiting = pending is None and scout.appearance is None
+            if stretch := pacer.add(moment, urgent=waiting and shows_a_mover([moment])):
+                if pending:
+                    (anchor, witnesses, plate), since = pending.result(), since[-age:]
+                pending, age = worker.submit(study, stretch), 0
+            if pending and (waiting or moment.hints or age >= LIVE_DELAY):
+                (anchor, witnesses, plate), since = pending.result(), since[len(since) - age :]
+                pending, keep = None, scout.keep
+            links = []
+            if anchor:
+                places = places_along([each.back for each in since], moment.grey)[-1]
+                links.append(Link(anchor, places, 1.0, True))
+            yield Cue(moment, witnesses, links, plate, keep)

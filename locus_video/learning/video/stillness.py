@@ -1,0 +1,43 @@
+"""Notices a fixed camera, and makes its first background plate."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from locus_video.features.camera import camera_flow, still_share
+from locus_video.features.view import crop
+from locus_video.geometry import sample, size_of
+from locus_video.learning.video.keys import Key
+from locus_video.model.plate import Plate
+
+MOSTLY, PARTLY = 0.35, 0.08  # shares of the picture that hold still
+CREEP = 0.2  # flow pixels per frame
+PLATE_SAMPLES = 15
+
+
+def camera_is_fixed(keys: Sequence[Key], was_fixed: bool) -> bool:
+    """A logo holds still as well as a road in heavy traffic does, so flow decides between them."""
+    first, *others = (crop(key.moment.grey, keys[0].moment.inner) for key in keys)
+    if not others:
+        return was_fixed
+    shares = [still_share(first, other) for other in others]
+    if np.percentile(shares, 25) > MOSTLY:
+        return True
+    steps = [m.back for key in keys for m in key.stretch[::3] if m.back]
+    speeds = [np.abs(camera_flow(s.camera, *size_of(s.flow))[::8, ::8]).mean() for s in steps]
+    calm = np.percentile(speeds or [0], 25) < CREEP
+    return bool(calm and np.median(shares) > PARTLY * (0.3 if was_fixed else 1))
+
+
+def plate_of(keys: Sequence[Key]) -> Plate:
+    """The median of frames from all through the keys' stretches, without their objects."""
+    frames = [(key, i) for key in keys for i in range(len(key.stretch))]
+    samples, covered = [], []
+    for key, i in frames[:: -(-len(frames) // PLATE_SAMPLES)]:
+        samples.append(key.stretch[i].frame.image)
+        coarse = np.zeros((1, 1), np.float32)
+        if key.sighting:
+            coarse = cv2.dilate(sample(key.sighting.coarse, key.forwards[i]), np.ones((3, 3)))
+        covered.append(cv2.resize(coarse, size_of(samples[-1])) > 0.5)
+    return Plate(samples, covered)
