@@ -21,18 +21,20 @@ def segment(
     *,
     fps: float = float(DEFAULT_RATE),
     features: Features = "auto",
+    live: bool = False,
 ) -> Generator[Result, None, None]:
     """Yield one `Result` per frame, in order.
 
     Frames are uint8 RGB arrays of one shape, (height, width, 3). Each is copied, so a buffer may be
-    reused. They are read a few seconds ahead of the results, perhaps from another thread.
+    reused. They are read a few seconds ahead of the results, perhaps from another thread. If
+    `live`, each frame's result comes before the next frame is read.
     """
     require(0 < fps < math.inf, f"fps must be above 0, not {fps}.")
     require(
         not isinstance(frames, str | bytes) and isinstance(frames, Iterable),
         "segment takes an iterable of arrays. For a file, call split.",
     )
-    return _results(VideoLearner(checked_settings(features)), _checked(frames, fps))
+    return _results(VideoLearner(checked_settings(features, live=live)), _checked(frames, fps))
 
 
 def _results(learner: VideoLearner, frames: Iterable[Frame]) -> Generator[Result, None, None]:

@@ -20,8 +20,10 @@ def require(condition: object, message: str) -> None:
         raise OptionError(message)
 
 
-def checked_settings(features: Features, without: Collection[Term] = ()) -> Settings:
+def checked_settings(
+    features: Features, without: Collection[Term] = (), live: bool = False
+) -> Settings:
     try:
-        return Settings(features, frozenset(without))
+        return Settings(features, frozenset(without), live=live)
     except ValueError as error:
         raise OptionError(str(error)) from None

@@ -11,7 +11,7 @@ from threading import Event
 
 from locus_video.api.given_masks import results_from_masks
 from locus_video.api.handover import hand_over
-from locus_video.api.inputs import LAG, checked_span, open_input
+from locus_video.api.inputs import LAG, LIVE_LAG, checked_span, open_input
 from locus_video.api.learned import held_back, resolved
 from locus_video.api.options import DEFAULT_QUALITY, PathName, checked_settings, require
 from locus_video.api.outputs import Outputs, Progress, check_data_names, holds_alpha, kind_of
@@ -53,6 +53,7 @@ def split(
     start: float = 0.0,
     end: float | None = None,
     fps: float | Fraction | None = None,
+    live: bool = False,
     overwrite: bool = False,
     without: Collection[Term] = (),
     progress: Progress | None = None,
@@ -76,11 +77,11 @@ def split(
     check_look(view, background, quality, grow, grid)
     require(not (grid and from_masks), "--grid shows what was learned, so leave out --from-masks.")
     kind = None if output is None else kind_of(output)
-    settings = checked_settings(features, without)
+    settings = checked_settings(features, without, live)
     span, stop = checked_span(start, end), stop or Event()
 
     with ExitStack() as stack:
-        source = open_input(input, span, fps, LAG, stop, stack)
+        source = open_input(input, span, fps, LIVE_LAG if live else LAG, stop, stack)
         given = None if from_masks is None else MaskFolder(Path(from_masks), source.size)
         size = _pane_size(source.size, height)
         backdrop = stack.enter_context(closing(Backdrop(background or DEFAULT_BACKDROP, size)))
@@ -89,7 +90,7 @@ def split(
         outputs = Outputs(source, staging, stack)
         if output is not None and kind is not None:
             has_alpha = view == "object" and background is None and holds_alpha(kind)
-            painter = Painter(Look(view, size, grow, has_alpha, grid), backdrop)
+            painter = Painter(Look(view, size, grow, has_alpha, grid, live), backdrop)
             outputs.add_video(Path(output), kind, painter, quality)
         if masks is not None:
             outputs.add_masks(Path(masks))
@@ -99,7 +100,7 @@ def split(
             outputs.add_report(Path(report))
 
         if given:
-            _write_given(source, given, outputs, progress, stop, stack)
+            _write_given(source, given, live, outputs, progress, stop, stack)
         else:
             _write_learned(source, settings, outputs, progress, stop, stack)
         outputs.finish()
@@ -144,12 +145,13 @@ def _pane_size(size: Size, height: int | None) -> Size:
 def _write_given(
     source: Source,
     given: MaskFolder,
+    live: bool,
     outputs: Outputs,
     progress: Progress | None,
     stop: Event,
     stack: ExitStack,
 ) -> None:
-    first, frames = _started(source, source.size, 1, stop, stack)
+    first, frames = _started(source, source.size, 1, live, stop, stack)
     given.check(first.index, source.expected_frames or 0)
     _announce(source, progress)
     results = results_from_masks(frames, given)
@@ -165,8 +167,9 @@ def _write_learned(
     stop: Event,
     stack: ExitStack,
 ) -> None:
-    size = analysis_size(source.size) if source.can_be_reread else source.size
-    _, frames = _started(source, size, 2, stop, stack)
+    live = settings.live
+    size = analysis_size(source.size) if source.can_be_reread and not live else source.size
+    _, frames = _started(source, size, 1 if live else 2, live, stop, stack)
     learner = VideoLearner(settings)
     _announce(source, progress)
     if size == source.size:
@@ -178,12 +181,12 @@ def _write_learned(
         hand_over(
             estimates,
             lambda received: outputs.write(resolved(received, full_size), progress),
-            ESTIMATES_QUEUED,
+            FRAMES_QUEUED if live else ESTIMATES_QUEUED,
         )
 
 
 def _started(
-    source: Source, size: Size, fewest: int, stop: Event, stack: ExitStack
+    source: Source, size: Size, fewest: int, live: bool, stop: Event, stack: ExitStack
 ) -> tuple[Frame, Iterator[Frame]]:
     """Begin decoding and return the first frame and all frames, unless there are too few."""
     frames = stack.enter_context(closing(source.frames(size)))
@@ -195,8 +198,10 @@ def _started(
         remedy = "Give a longer video" if source.span == WHOLE else "Check --start and --end"
         where = "" if source.span == WHOLE else "That range of "
         raise LocusError(f"{where}{source.name} has {count}. {remedy}.")
-    rest = takewhile(lambda _: not stop.is_set(), frames)
-    return head[0], chain(head, stack.enter_context(closing(ahead(rest, FRAMES_QUEUED))))
+    rest: Iterator[Frame] = takewhile(lambda _: not stop.is_set(), frames)
+    if not live:
+        rest = stack.enter_context(closing(ahead(rest, FRAMES_QUEUED)))
+    return head[0], chain(head, rest)
 
 
 def _announce(source: Source, progress: Progress | None) -> None:

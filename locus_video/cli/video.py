@@ -72,6 +72,7 @@ learn, apply, classify, inspect and redraw for photos.
 @click.option("--start", type=seconds, default="0", metavar="TIME", help="Seconds, or M:SS.s.")
 @click.option("--end", type=seconds, metavar="TIME", help="Stop before this time.")
 @click.option("--fps", type=rate, metavar="RATE", help="A camera's rate, or a folder's (25).")
+@click.option("--live", is_flag=True, help="No look-ahead: each result comes with its frame.")
 @click.option("--overwrite", is_flag=True, help="Replace existing outputs.")
 @click.option("--quiet", "-q", is_flag=True, help="Print only warnings and errors.")
 @click.option("--without", type=click.Choice(TERMS), multiple=True, hidden=True)
@@ -84,8 +85,8 @@ def split(quiet: bool, **options: Any) -> None:
     folder of PNGs. It may be left out when another output is named.
     """
     began = time.perf_counter()
-    is_endless = address_of(options["input"])
-    with messages(quiet), stop_requests() if is_endless else nullcontext() as stop:
+    is_live = options["live"] or address_of(options["input"])
+    with messages(quiet), stop_requests() if is_live else nullcontext() as stop:
         with closing(ProgressBar("frames")) as bar:
             summary = locus_video.split(**options, progress=bar.update, stop=stop)
         log.info("%s", closing_line(summary, time.perf_counter() - began))

@@ -18,3 +18,4 @@ class Look:
     grow: int = 0
     has_alpha: bool = False
     grid: bool = False
+    live: bool = False

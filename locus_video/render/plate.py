@@ -57,7 +57,8 @@ class _Shown:
 
 
 class Plate:
-    def __init__(self) -> None:
+    def __init__(self, looks_ahead: bool = True) -> None:
+        self._ahead = LOOK_AHEAD_FRAMES if looks_ahead else (0, 0)
         self._covered = 0.0
         self._inpainted = 0.0
 
@@ -74,9 +75,9 @@ class Plate:
     def _fill_shot(self, scenes: Iterable[Scene]) -> Iterator[tuple[Scene, Image]]:
         past: list[_Shown] = []
         coming: deque[_Shown] = deque()
-        fewest, most = LOOK_AHEAD_FRAMES
+        fewest, most = self._ahead
         for number, scene in enumerate(scenes):
-            by_camera = _usable(scene.camera) @ coming[-1].by_camera if coming else np.eye(3)
+            by_camera = _usable(scene.camera) @ (coming[-1].by_camera if coming else np.eye(3))
             coming.append(_prepared(scene, number, by_camera))
             if len(coming) > min(max(LOOK_AHEAD_PIXELS // math.prod(scene.size), fewest), most):
                 yield self._fill_next(past, coming)

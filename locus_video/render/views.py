@@ -23,7 +23,7 @@ BLUR_SIGMA = 2.2  # at that size
 class Painter:
     def __init__(self, look: Look, backdrop: Backdrop) -> None:
         self._look, self._backdrop = look, backdrop
-        self._plate = Plate()
+        self._plate = Plate(looks_ahead=not look.live)
 
     @property
     def inpainted_share(self) -> float:

@@ -18,9 +18,10 @@ import pytest
 from conftest import Beep, frame_times, read_video, write_pictures, write_video
 
 import locus_video
-from locus_video.api import inputs
 from locus_video.media import addresses, receiver
 from locus_video.media.addresses import address_of
+from locus_video.media.png_writer import PngWriter
+from locus_video.media.video_file import VideoFile
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and named pipes")
 FRAMES = 120
@@ -90,7 +91,6 @@ def test_the_learner_follows_a_stream(tmp_path, footage):
 
 @pytest.mark.parametrize(("speed", "drops"), [(1, True), (1000, False)], ids=["real time", "file"])
 def test_only_a_real_time_source_drops_frames(tmp_path, recording, monkeypatch, speed, drops):
-    monkeypatch.setattr("locus_video.api.video.LAG", inputs.LIVE_LAG)
     monkeypatch.setattr(receiver.Pace, "WINDOW", 0.25)  # many chances, for a busy machine
     monkeypatch.setattr(receiver.Pace, "TOLERANCE", 0.5)
     sent = threading.Event()
@@ -105,6 +105,7 @@ def test_only_a_real_time_source_drops_frames(tmp_path, recording, monkeypatch, 
             tmp_path / "out.mp4",
             tracks=tmp_path / "t.csv",
             from_masks=recording / "masks",
+            live=True,
             progress=lambda *_: sent.wait(60),
         )
     tracks = pd.read_csv(tmp_path / "t.csv")
@@ -142,6 +143,33 @@ def test_ctrl_c_is_the_normal_end_even_of_a_silent_pipe(tmp_path, recording):
     assert len(read_video(tmp_path / "out.mp4")) == len(rows) - 1
     with av.open(tmp_path / "out.mp4") as file:
         assert file.duration / av.time_base == pytest.approx((len(rows) - 1) / 25, abs=0.1)
+
+
+def test_live_results_come_before_the_next_frame_is_read(footage):
+    handed = []
+
+    def frames():
+        for image in footage.images * 2:
+            handed.append(image)
+            yield image
+
+    results = [(len(handed), r) for r in locus_video.segment(frames(), features="color", live=True)]
+    assert [count for count, _ in results] == list(range(1, 25))
+    assert any(result.objects for _, result in results)
+
+
+def test_a_live_run_draws_each_frame_before_the_next_is_read(tmp_path, clip, monkeypatch):
+    drawn, frames = threading.Semaphore(0), VideoFile.frames
+
+    def in_step(source, size):
+        for frame in frames(source, size):
+            yield frame
+            assert drawn.acquire(timeout=120)
+
+    monkeypatch.setattr(VideoFile, "frames", in_step)
+    monkeypatch.setattr(PngWriter, "write", lambda *_: drawn.release())
+    summary = locus_video.split(clip.video, f"{tmp_path}/out/", features="color", live=True)
+    assert (summary.frames, summary.dropped) == (12, 0)
 
 
 def test_stop_ends_a_file_and_its_sound(tmp_path, recording):

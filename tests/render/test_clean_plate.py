@@ -11,8 +11,8 @@ from locus_video.render.plate import Plate
 from locus_video.render.scene import make_scene
 
 
-def plates_of(results):
-    plate = Plate()
+def plates_of(results, looks_ahead=True):
+    plate = Plate(looks_ahead)
     scenes = (make_scene(f, r, r.labels.shape[::-1], 0) for f, r in results)
     return [background for _, background in plate.fill(scenes)], plate.inpainted_share
 
@@ -43,6 +43,13 @@ def test_a_drifting_camera_estimate_is_corrected():
     footage = make_footage(24, (192, 144), pan=2)
     wrong = replace(footage, camera=np.array([[1, 0, -1.6], [0, 1, 0.3], [0, 0, 1]]))
     assert filled_psnr(plates_of(wrong.results())[0], footage) > 35
+
+
+def test_without_look_ahead_earlier_frames_fill_the_plate():
+    footage = make_footage(22, (192, 144), pan=2)
+    plates, _ = plates_of(footage.results(), looks_ahead=False)
+    errors = [np.abs(plates[i].astype(int) - footage.grounds[i]).max() for i in (0, 12)]
+    assert errors[0] > 30 > errors[1]
 
 
 def test_donors_are_matched_in_exposure():
