@@ -2,11 +2,17 @@
 
 import os
 import sys
+import warnings
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
+from locus_video.api.exemplars import Exemplars
 from locus_video.api.options import PathName, Progress, require
+from locus_video.errors import LocusWarning
+from locus_video.features.looks import Eye
+from locus_video.learning.photos.learner import learn_class
+from locus_video.learning.photos.records import NothingFound
 from locus_video.media.file_names import printable
 from locus_video.media.formats import FORMATS
 from locus_video.media.gif_writer import GifWriter
@@ -65,6 +71,7 @@ class Outputs:
         self._masks: Draft | None = None
         self._tracks: tuple[Path, TrackWriter] | None = None
         self._report: tuple[Draft, Journal] | None = None
+        self._model: tuple[Draft, Exemplars] | None = None
         self._text_files = ExitStack()
         open_files.callback(self._abandon_text_files)
         self.frames = 0
@@ -107,6 +114,9 @@ class Outputs:
     def add_report(self, name: Path) -> None:
         self._report = self._staging.file(name), Journal()
 
+    def add_model(self, name: Path) -> None:
+        self._model = self._staging.file(name), Exemplars()
+
     def write(
         self, results: Iterable[tuple[Frame, Result]], progress: Progress | None
     ) -> Generator[None, None, None]:
@@ -138,6 +148,21 @@ class Outputs:
             with writing(draft.name):
                 draft.path.write_text(page, "utf-8")
 
+    def finish_model(self, eye: Eye) -> None:
+        """Without an object there is no class, but the other outputs still stand."""
+        if self._model is None:
+            return
+        draft, exemplars = self._model
+        try:
+            model, _ = learn_class(exemplars.examples, eye)
+        except NothingFound:
+            self._staging.discard(draft)
+            message = f"no object was found, so {draft.name} was not written."
+            warnings.warn(message, LocusWarning, stacklevel=2)
+        else:
+            with writing(draft.name):
+                model.save(draft.path)
+
     def _recorded(
         self, results: Iterable[tuple[Frame, Result]], progress: Progress | None
     ) -> Iterator[tuple[Frame, Result]]:
@@ -151,6 +176,8 @@ class Outputs:
                     tracks.write(result)
             if self._report:
                 self._report[1].note(frame, result)
+            if self._model:
+                self._model[1].note(frame, result)
             self.frames += 1
             self.frames_with_object += bool(result.objects)
             self.object_ids.update(found.id for found in result.objects)

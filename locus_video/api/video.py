@@ -2,7 +2,7 @@
 
 import logging
 import warnings
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, closing
 from fractions import Fraction
 from itertools import chain, islice, takewhile
@@ -10,6 +10,7 @@ from pathlib import Path
 from threading import Event
 
 from locus_video.api.given_masks import results_from_masks
+from locus_video.api.guidance import Advice, BoxHint, MaskHint, Objects, PointHint, refuse_missing
 from locus_video.api.handover import hand_over
 from locus_video.api.inputs import LAG, LIVE_LAG, checked_span, open_input
 from locus_video.api.learned import held_back, resolved
@@ -18,6 +19,7 @@ from locus_video.api.outputs import Outputs, Progress, check_data_names, holds_a
 from locus_video.api.summary import Summary
 from locus_video.errors import LocusError, LocusWarning
 from locus_video.learning.video import VideoLearner, analysis_size
+from locus_video.learning.video.guidance import Guidance
 from locus_video.media.masks import MaskFolder
 from locus_video.media.source import WHOLE, Source, size_problem
 from locus_video.media.staging import Staging
@@ -50,6 +52,14 @@ def split(
     report: PathName | None = None,
     from_masks: PathName | None = None,
     features: Features = "auto",
+    objects: Objects = None,
+    region: PathName | None = None,
+    box: Sequence[BoxHint] = (),
+    point: Sequence[PointHint] = (),
+    not_: Sequence[PointHint] = (),
+    mask: Sequence[MaskHint] = (),
+    model: PathName | None = None,
+    save_model: PathName | None = None,
     start: float = 0.0,
     end: float | None = None,
     fps: float | Fraction | None = None,
@@ -68,24 +78,30 @@ def split(
     Raises `LocusError`, and then leaves no output behind.
     """
     require(
-        any(name is not None for name in (output, masks, tracks, report)),
+        any(name is not None for name in (output, masks, tracks, report, save_model)),
         "There is nothing to write. Name an output video, --masks, --tracks or --report.",
     )
-    for name in (input, output, background, masks, tracks, report, from_masks):
+    for name in (input, output, background, masks, tracks, report, from_masks, save_model):
         require(name != "", "A file name is empty.")
     check_data_names(tracks, report)
     check_look(view, background, quality, grow, grid)
     require(not (grid and from_masks), "--grid shows what was learned, so leave out --from-masks.")
+    advice = Advice(objects, region, model, box, point, not_, mask)
+    require(
+        not (from_masks and (advice or save_model)),
+        "--from-masks learns nothing, so leave out hints, --objects, --region and models.",
+    )
     kind = None if output is None else kind_of(output)
     settings = checked_settings(features, without, live)
     span, stop = checked_span(start, end), stop or Event()
 
     with ExitStack() as stack:
         source = open_input(input, span, fps, LIVE_LAG if live else LAG, stop, stack)
+        settings, guidance = advice.read(settings, source.size)
         given = None if from_masks is None else MaskFolder(Path(from_masks), source.size)
         size = _pane_size(source.size, height)
         backdrop = stack.enter_context(closing(Backdrop(background or DEFAULT_BACKDROP, size)))
-        inputs = [source.path, backdrop.path, given.path if given else None]
+        inputs = [source.path, backdrop.path, given.path if given else None, *advice.files]
         staging = stack.enter_context(Staging(filter(None, inputs), overwrite))
         outputs = Outputs(source, staging, stack)
         if output is not None and kind is not None:
@@ -98,11 +114,13 @@ def split(
             outputs.add_tracks(Path(tracks))
         if report is not None:
             outputs.add_report(Path(report))
+        if save_model is not None:
+            outputs.add_model(Path(save_model))
 
         if given:
             _write_given(source, given, live, outputs, progress, stop, stack)
         else:
-            _write_learned(source, settings, outputs, progress, stop, stack)
+            _write_learned(source, settings, guidance, outputs, progress, stop, stack)
         outputs.finish()
         if source.is_damaged:
             used = f"used the {outputs.frames} frames that could be read"
@@ -162,6 +180,7 @@ def _write_given(
 def _write_learned(
     source: Source,
     settings: Settings,
+    guidance: Guidance,
     outputs: Outputs,
     progress: Progress | None,
     stop: Event,
@@ -170,7 +189,10 @@ def _write_learned(
     live = settings.live
     size = analysis_size(source.size) if source.can_be_reread and not live else source.size
     _, frames = _started(source, size, 1 if live else 2, live, stop, stack)
-    learner = VideoLearner(settings)
+    learner = VideoLearner(settings, guidance)
+    if guidance.hints and source.can_be_reread:
+        with closing(source.frames(analysis_size(source.size))) as early:
+            refuse_missing(learner.preview(early), source)
     _announce(source, progress)
     if size == source.size:
         # A second decode is impossible, or would save no memory: the learner holds these arrays.
@@ -183,6 +205,7 @@ def _write_learned(
             lambda received: outputs.write(resolved(received, full_size), progress),
             FRAMES_QUEUED if live else ESTIMATES_QUEUED,
         )
+    outputs.finish_model(learner.eye)
 
 
 def _started(

@@ -11,7 +11,7 @@ from locus_video.api.options import DEFAULT_QUALITY
 from locus_video.api.summary import Summary
 from locus_video.cli.console import ProgressBar, log, messages
 from locus_video.cli.interrupt import stop_requests
-from locus_video.cli.values import rate, seconds
+from locus_video.cli.values import box_hint, count, mask_hint, point_hint, rate, seconds
 from locus_video.media.addresses import address_of
 from locus_video.render.look import DEFAULT_BACKDROP, VIEWS
 from locus_video.settings import FEATURES, TERMS
@@ -69,6 +69,26 @@ learn, apply, classify, inspect and redraw for photos.
     show_default=True,
     help="dino is the most accurate; color and texture need no download.",
 )
+@click.option("--objects", type=count, metavar="N|all", help="How many objects to follow.")
+@click.option("--region", metavar="MASK.png", help="Objects are only where this is white.")
+@click.option(
+    "--box",
+    type=box_hint,
+    multiple=True,
+    metavar="FRAME:X,Y,W,H",
+    help="Follow what is in this box. End a hint in @2 for object 2.",
+)
+@click.option(
+    "--point", type=point_hint, multiple=True, metavar="FRAME:X,Y", help="Follow what is here."
+)
+@click.option(
+    "--not", "not_", type=point_hint, multiple=True, metavar="FRAME:X,Y", help="This is background."
+)
+@click.option(
+    "--mask", type=mask_hint, multiple=True, metavar="FRAME:FILE", help="Follow what this marks."
+)
+@click.option("--model", metavar="FILE", help="Start from a learned class.")
+@click.option("--save-model", metavar="FILE", help="Keep the class of the object seen longest.")
 @click.option("--start", type=seconds, default="0", metavar="TIME", help="Seconds, or M:SS.s.")
 @click.option("--end", type=seconds, metavar="TIME", help="Stop before this time.")
 @click.option("--fps", type=rate, metavar="RATE", help="A camera's rate, or a folder's (25).")

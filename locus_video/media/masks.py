@@ -48,21 +48,27 @@ class MaskFolder:
 
     def read(self, index: int) -> Image:
         file = numbered_path(self.path, index)
-        try:
-            with PIL.Image.open(file) as picture:
-                if picture.size != self._size:
-                    raise LocusError(
-                        f"{file} is {picture.width}x{picture.height}, but the video is "
-                        f"{self._size[0]}x{self._size[1]}. Give masks of the video's size."
-                    )
-                return labels_of(picture)
-        except FileNotFoundError:
+        if not file.exists():
             raise LocusError(
                 f"{file} is missing. Give a mask for every frame, or choose a range with "
                 "--start and --end."
-            ) from None
-        except (OSError, SyntaxError, PIL.Image.DecompressionBombError) as error:
-            raise LocusError(f"{file} is not a readable PNG. Save it again.") from error
+            )
+        return read_mask(file, self._size)
+
+
+def read_mask(file: Path, size: Size) -> Image:
+    try:
+        with PIL.Image.open(file) as picture:
+            if picture.size != size:
+                raise LocusError(
+                    f"{file} is {picture.width}x{picture.height}, but the video is "
+                    f"{size[0]}x{size[1]}. Give masks of the video's size."
+                )
+            return labels_of(picture)
+    except FileNotFoundError:
+        raise LocusError(f"{file} does not exist. Check the name.") from None
+    except (OSError, SyntaxError, PIL.Image.DecompressionBombError) as error:
+        raise LocusError(f"{file} is not a readable PNG. Save it again.") from error
 
 
 def labels_of(picture: PIL.Image.Image) -> Image:

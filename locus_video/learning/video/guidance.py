@@ -48,7 +48,7 @@ class Hint:
             return view.read(shrink(self.mask.astype(np.float32), view.whole))
         places = apply(view.placement, pixel_grid(*view.size)) + 0.5
         if box := self.box_in(view.whole):
-            return ((places >= box[:2]) & (places <= box[2:])).all(axis=2).astype(np.float32)
+            return np.asarray(((places >= box[:2]) & (places <= box[2:])).all(axis=2), np.float32)
         distance = np.linalg.norm(places - np.multiply(self.point or 0, view.whole), axis=2)
         return (distance <= 3 * view.placement[0, 0]).astype(np.float32)
 

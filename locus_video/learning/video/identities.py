@@ -70,6 +70,8 @@ class Identities:
                 track.trace.advance(followed.moment.camera, followed.moment.frame.time - time)
             self._lost += [t for t in self._present if t.number and t not in followed.tracks]
             self._present, time = followed.tracks, followed.moment.frame.time
+            if followed.moment.hints:
+                self._colours |= _hinted_colours([followed.moment])
             waiting.append(followed)
             if len(waiting) > self._lag:
                 yield self._numbered(waiting.popleft())

@@ -63,7 +63,8 @@ def keeping_up(scout: Scout, shot: Iterable[Moment], rules: Rules) -> Iterator[C
             scout.retire()
         studied += scout.appearance is not None
         until_review -= len(stretch)
-        if until_review <= 0 or not scout.appearance or studied == SECOND_THOUGHTS:
+        unsure = not scout.appearance or stretch[-1].hints or studied == SECOND_THOUGHTS
+        if unsure or until_review <= 0:
             scout.review(afresh=studied == SECOND_THOUGHTS)
             until_review = REVIEW_EVERY
         found = scout.verdict(scout.keys[-1])

@@ -61,6 +61,10 @@ class Scout:
     def add(self, stretch: list[Moment]) -> None:
         self._checkpoint()
         self.keys.append(Key(stretch, self.keys[-1] if self.keys else None))
+        moment = stretch[-1]
+        if moment.hints and all(k.moment.frame.index != moment.frame.index for k in self._hinted):
+            self._hinted.append(Key([moment], None))  # a stream's hints are not known beforehand
+            self._reviewed = False
         if self.appearance and self._reviewed:
             self._study(self.keys[-1])
             self._teach(self.keys[-1:], 1)

@@ -49,7 +49,8 @@ class Sighting:
         posterior = sweep(self.view, self._components, evidence, balance.key_rules).posterior
         moving = self.moment.motion * self.moment.clarity
         if keep == "hinted":
-            liveliness = self.view.read(0.01 * (1 + moving) + inherited) + (self._told > 1)
+            liveliness = self.view.read(0.01 * (1 + moving) + inherited)
+            liveliness += self._told > 1 if self.moment.hints else 0
         else:
             liveliness = self.view.read(moving + INHERITED * inherited)
         _, parts = cv2.connectedComponents(posterior.mask.view(np.uint8))

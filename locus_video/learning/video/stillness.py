@@ -10,6 +10,7 @@ from locus_video.features.view import crop
 from locus_video.geometry import sample, size_of
 from locus_video.learning.video.keys import Key
 from locus_video.model.plate import Plate
+from locus_video.records import Floats
 
 MOSTLY, PARTLY = 0.35, 0.08  # shares of the picture that hold still
 CREEP = 0.2  # flow pixels per frame
@@ -36,7 +37,7 @@ def plate_of(keys: Sequence[Key]) -> Plate:
     samples, covered = [], []
     for key, i in frames[:: -(-len(frames) // PLATE_SAMPLES)]:
         samples.append(key.stretch[i].frame.image)
-        coarse = np.zeros((1, 1), np.float32)
+        coarse: Floats = np.zeros((1, 1), np.float32)
         if key.sighting:
             coarse = cv2.dilate(sample(key.sighting.coarse, key.forwards[i]), np.ones((3, 3)))
         covered.append(cv2.resize(coarse, size_of(samples[-1])) > 0.5)
