@@ -18,12 +18,14 @@ TERMS: tuple[Term, ...] = get_args(Term)
 class Settings:
     """`without` switches terms of the model off, to measure what each is worth.
 
-    A `live` learner yields each frame's estimate before it reads the next frame.
+    A `live` learner yields each frame's estimate before it reads the next frame. A `plain` FSA
+    learner does without LOCUS's alignment, masks and cut.
     """
 
     features: Features = "auto"
     without: frozenset[Term] = frozenset()
     live: bool = False
+    plain: bool = False
 
     def __post_init__(self) -> None:
         if self.features not in FEATURES:

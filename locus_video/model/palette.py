@@ -29,21 +29,21 @@ class Palette:
     whiten: Floats
 
     @classmethod
-    def fit(cls, planes: Floats) -> "Palette":
+    def fit(cls, planes: Floats, count: int = COMPONENTS, samples: int = SAMPLES) -> "Palette":
         """Hard EM on a sample of `planes` (d, ...)."""
         flat = planes.reshape(len(planes), -1)
-        picks = np.random.default_rng(0).integers(flat.shape[1], size=SAMPLES)
+        picks = np.random.default_rng(0).integers(flat.shape[1], size=samples)
         points = flat.take(picks, axis=1)
-        palette = cls._seed(points)
+        palette = cls._seed(points, count)
         for _ in range(4):
             palette = palette._refit(points)
         return palette
 
     @classmethod
-    def _seed(cls, points: Floats) -> "Palette":
+    def _seed(cls, points: Floats, count: int) -> "Palette":
         """Spread the means as k-means++ does, so that a rare colour gets its own component."""
         chosen, distance = [], np.full(points.shape[1], 1e12)
-        for draw in np.random.default_rng(0).random(COMPONENTS):
+        for draw in np.random.default_rng(0).random(count):
             total = np.cumsum(distance)
             chosen.append(points[:, np.searchsorted(total, draw * total[-1])])
             distance = np.minimum(distance, ((points - chosen[-1][:, None]) ** 2).sum(axis=0))

@@ -75,7 +75,7 @@ def _first_parts(studies: Sequence[Study], shape: Floats, count: int) -> Parts:
     tokens = sum(_tokens_at(study, some) for study in studies) / np.float32(len(studies))
     positions = some[:, ::-1].astype(np.float32)
     points = np.hstack([_standard(np.asarray(tokens)), SEED_PLACE * _standard(positions)])
-    members = np.eye(count, dtype=np.float32)[_clusters(points, count)]
+    members = np.eye(count, dtype=np.float32)[clusters(points, count)]
     sizes = members.sum(axis=0)[:, None] + np.float32(1e-6)
     distances = np.square(places[:, :, None] - members.T @ positions / sizes).sum(axis=3)
     index = 1 / (1 + distances * (3 * count / inside.sum())) ** 2
@@ -99,7 +99,7 @@ def _standard(points: Floats) -> Floats:
     return np.asarray(centred / (np.linalg.norm(centred) / len(points) ** 0.5 + np.float32(1e-6)))
 
 
-def _clusters(points: Floats, count: int) -> np.ndarray:
+def clusters(points: Floats, count: int) -> np.ndarray:
     """k-means, from a fixed seed. With too few points, some clusters stay empty."""
     cv2.setRNGSeed(0)
     stop = cv2.TERM_CRITERIA_MAX_ITER, 30, 0.0

@@ -48,7 +48,7 @@ class Finding:
     """What a class makes of one example, in the example's pixels.
 
     `confidence` runs from 0 to 1. `parts` lies over the piece's view, and says for each of its
-    pixels which part it would be, counting from 1.
+    pixels which part it would be, counting from 1. `latent` is FSA's vector for its shape.
     """
 
     piece: Piece
@@ -56,6 +56,7 @@ class Finding:
     confidence: float
     status: Status
     parts: Image | None = None
+    latent: Floats | None = None
 
 
 @dataclass(frozen=True)
