@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from locus_video.features.view import View, crop, shrink
+from locus_video.geometry import size_of
 from locus_video.kernels.still import absorb, departure, typical_colours
 from locus_video.records import Floats, Image, Mask
 
@@ -21,6 +22,7 @@ class Plate:
     def __init__(self, samples: Sequence[Image], covered: Sequence[Mask]) -> None:
         """Where objects have `covered` every sample, the background stays unknown."""
         self._pixels = typical_colours(np.stack(samples), ~np.stack(covered))
+        self.size = size_of(self._pixels)
 
     def change(self, image: Image) -> Floats:
         """How far each pixel is from the plate. At 1, both layers are equally likely."""

@@ -7,14 +7,23 @@ import cv2
 import numpy as np
 
 from locus_video.features.looks import Eye
-from locus_video.geometry import Box, area, box_of, intersection, sample, size_of, surround
+from locus_video.geometry import (
+    Box,
+    area,
+    box_of,
+    fit_pixels,
+    intersection,
+    sample,
+    size_of,
+    surround,
+)
 from locus_video.learning.video.balance import Balance
 from locus_video.learning.video.cues import Anchor, Keep
 from locus_video.learning.video.guidance import Guidance, hinted_box
 from locus_video.learning.video.keys import Key
 from locus_video.learning.video.moments import Moment
 from locus_video.learning.video.sighting import Sighting
-from locus_video.learning.video.stillness import camera_is_fixed, plate_of
+from locus_video.learning.video.stillness import camera_is_fixed, gauge, plate_of
 from locus_video.model.appearance import Appearance
 from locus_video.model.plate import Plate
 from locus_video.records import Floats
@@ -22,6 +31,7 @@ from locus_video.records import Floats
 DISCOVERY_LOOKS, DISCOVERY_PATCHES, DISCOVERY_ROUNDS = 6, 420, 2
 CLOSE_PATCHES = 340  # for a box of a quarter of the picture
 MARGIN = 0.15
+GAUGE_PIXELS = 80_000
 REMEMBER = 0.97  # of earlier lessons, per key frame with an object
 HINT_SHARE = 0.5  # what the hinted frames' lessons count, beside all the others together
 
@@ -46,7 +56,12 @@ class Scout:
         self._retired: Key | None = None
         self._lessons: Floats | float = 0.0
         self._taught = 0.0
-        self._reviewed = self._fixed = False
+        self._reviewed = False
+        self._gauge: Plate | None = None  # a small plate of the scout's own
+
+    @property
+    def _fixed(self) -> bool:
+        return self._gauge is not None
 
     @property
     def keep(self) -> Keep:
@@ -61,6 +76,8 @@ class Scout:
     def add(self, stretch: list[Moment]) -> None:
         self._checkpoint()
         self.keys.append(Key(stretch, self.keys[-1] if self.keys else None))
+        if self._gauge:
+            gauge(self.keys[-1], self._gauge)
         moment = stretch[-1]
         if moment.hints and all(k.moment.frame.index != moment.frame.index for k in self._hinted):
             self._hinted.append(Key([moment], None))  # a stream's hints are not known beforehand
@@ -71,7 +88,12 @@ class Scout:
 
     def review(self, afresh: bool = False) -> None:
         """Take stock of the whole window. `afresh` distrusts what motion has taught so far."""
-        self._fixed = camera_is_fixed(self.keys, self._fixed)
+        size = size_of(self.keys[0].moment.frame.image)
+        was_fixed, self._gauge = self._fixed, None
+        if camera_is_fixed(self.keys, was_fixed):
+            self._gauge = plate_of(self.keys, fit_pixels(size, GAUGE_PIXELS))
+            for key in () if was_fixed else self.keys:
+                gauge(key, self._gauge)
         if self._guidance.chooses:
             if not self._reviewed:
                 self._follow_hints()
@@ -81,7 +103,7 @@ class Scout:
         elif self._is_lost() or (afresh and any(key.has_mover for key in self.keys)):
             self._discover()
         self._reviewed = True
-        self.plate = (self.plate or plate_of(self.keys)) if self._fixed else None
+        self.plate = (self.plate or plate_of(self.keys, size)) if self._fixed else None
 
     def verdict(self, key: Key) -> Anchor | None:
         self._segment([key])

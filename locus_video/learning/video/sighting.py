@@ -18,6 +18,7 @@ from locus_video.records import Floats
 
 PIXELS = 40_000
 COMPARABLE = 0.2  # under a moving camera, a mover counts from this share of the most prominent
+LIVELY = 0.15  # under a fixed one, from this mean motion
 INHERITED = 0.5  # what a neighbouring key frame's verdict adds to a mover's prominence
 FAINT_TARGET = 0.5
 
@@ -55,7 +56,10 @@ class Sighting:
             liveliness = self.view.read(moving + INHERITED * inherited)
         _, parts = cv2.connectedComponents(posterior.mask.view(np.uint8))
         prominence = np.bincount(parts.ravel(), (liveliness * posterior.mask).ravel())
-        wanted = prominence >= (0 if keep == "every mover" else COMPARABLE) * prominence.max()
+        if keep == "every mover":
+            wanted = prominence >= LIVELY * np.bincount(parts.ravel())
+        else:
+            wanted = prominence >= COMPARABLE * prominence.max()
         kept = wanted[parts] | ~posterior.mask
         self.mask = posterior.mask & kept
         self._seen = np.where(kept, seen, -np.abs(seen))

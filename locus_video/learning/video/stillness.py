@@ -1,20 +1,23 @@
 """Notices a fixed camera, and makes its first background plate."""
 
 from collections.abc import Sequence
+from copy import copy
 
 import cv2
 import numpy as np
 
 from locus_video.features.camera import camera_flow, still_share
-from locus_video.features.view import crop
+from locus_video.features.view import crop, shrink
 from locus_video.geometry import sample, size_of
 from locus_video.learning.video.keys import Key
 from locus_video.model.plate import Plate
-from locus_video.records import Floats
+from locus_video.records import Floats, Size
 
 MOSTLY, PARTLY = 0.35, 0.08  # shares of the picture that hold still
 CREEP = 0.2  # flow pixels per frame
 PLATE_SAMPLES = 15
+SURE = 0.6  # change beyond the noise that counts as full motion
+FEWEST_CHANGED = 6  # flow pixels
 
 
 def camera_is_fixed(keys: Sequence[Key], was_fixed: bool) -> bool:
@@ -31,14 +34,30 @@ def camera_is_fixed(keys: Sequence[Key], was_fixed: bool) -> bool:
     return bool(calm and np.median(shares) > PARTLY * (0.3 if was_fixed else 1))
 
 
-def plate_of(keys: Sequence[Key]) -> Plate:
+def plate_of(keys: Sequence[Key], size: Size) -> Plate:
     """The median of frames from all through the keys' stretches, without their objects."""
     frames = [(key, i) for key in keys for i in range(len(key.stretch))]
     samples, covered = [], []
     for key, i in frames[:: -(-len(frames) // PLATE_SAMPLES)]:
-        samples.append(key.stretch[i].frame.image)
+        samples.append(shrink(key.stretch[i].frame.image, size))
         coarse: Floats = np.zeros((1, 1), np.float32)
         if key.sighting:
             coarse = cv2.dilate(sample(key.sighting.coarse, key.forwards[i]), np.ones((3, 3)))
-        covered.append(cv2.resize(coarse, size_of(samples[-1])) > 0.5)
+        covered.append(cv2.resize(coarse, size) > 0.5)
     return Plate(samples, covered)
+
+
+def gauge(key: Key, plate: Plate) -> None:
+    """Measure the key frame's motion as change from a plate, which is far sharper than flow.
+
+    Faint change counts too, for a body that only sways.
+    """
+    moment = key.moment = copy(key.moment)
+    change = np.minimum(plate.change(shrink(moment.frame.image, plate.size)), 2)
+    change = shrink(change, size_of(moment.grey))
+    if moment.allowed is not None:
+        change *= shrink(moment.allowed, size_of(change))
+    key.has_mover = np.count_nonzero(change > 1.5) >= FEWEST_CHANGED
+    noise = 1.5 * float(np.median(change)) + 0.1
+    moment.motion = np.clip((change - noise) / SURE, 0, 1)
+    moment.clarity = 1.0
