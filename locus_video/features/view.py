@@ -42,7 +42,7 @@ class View:
         """Canny's gradient magnitude before thinning, compressed into 0..1."""
         smooth = cv2.GaussianBlur(cv2.extractChannel(self.lab, 0), (5, 5), 1.0)
         across, down = cv2.Sobel(smooth, cv2.CV_32F, 1, 0), cv2.Sobel(smooth, cv2.CV_32F, 0, 1)
-        strength = cv2.magnitude(across, down)
+        strength = np.sqrt(across * across + down * down)  # cv2.magnitude is not repeatable
         return np.asarray(strength / (strength + 60))
 
     def onto(self, grid: np.ndarray) -> Floats:

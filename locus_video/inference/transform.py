@@ -1,6 +1,7 @@
 """Finds T: by climbing from a warm start, or by a cold search over all positions and scales."""
 
 from collections.abc import Iterable
+from itertools import product
 
 import cv2
 import numpy as np
@@ -15,11 +16,12 @@ COARSE = 4  # a cold search takes this many grid pixels as one
 
 
 def climb(
-    gains: Floats, observed: Floats, start: Floats, reach: float = 1.0
+    gains: Floats, observed: Floats, start: Floats, reach: float = 1.0, thorough: bool = False
 ) -> tuple[Floats, float]:
     """Improve `start`, which takes the grid of `gains` to that of `observed`; also give its score.
 
     Each step shifts by `reach` grid pixels, or scales so that the outline moves by about as much.
+    A `thorough` climb also tries both at once, which grows the shape while one corner stays put.
     """
     width, height = size_of(gains)
     zoom = 1 + reach * 4 / (width + height)
@@ -27,6 +29,11 @@ def climb(
     steps.append(
         np.array([[zoom, 0, (1 - zoom) * width / 2], [0, zoom, (1 - zoom) * height / 2], [0, 0, 1]])
     )
+    if thorough:
+        corners = (
+            onto_box((1, 1), (x, y, x + 1, y + 1)) for x, y in product((-reach, reach), repeat=2)
+        )
+        steps += [steps[2] @ corner for corner in corners]
     steps += [np.linalg.inv(step) for step in steps]
     best, score = start, fit(gains, observed, start)
     for _ in range(MOST_CLIMBS):
@@ -92,5 +99,5 @@ def search(
                 [0, 0, 1],
             ]
         )
-        found.append(climb(gains, observed, start))
+        found.append(climb(gains, observed, start, thorough=True))
     return max(found, key=lambda pair: pair[1])

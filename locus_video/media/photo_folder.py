@@ -2,12 +2,12 @@
 
 import os
 import warnings
-from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from locus_video.errors import LocusError, LocusWarning
+from locus_video.media.file_names import distinct_stems, printable
 from locus_video.media.numbered_pngs import is_our_mask
 from locus_video.media.pictures import PICTURE_SUFFIXES
 
@@ -35,14 +35,9 @@ def list_photos(root: Path, without: Collection[Path] = ()) -> list[PhotoFile]:
         raise LocusError(f"{root} is not a photo or a folder. Check the name.")
     relative = [path.relative_to(root) for path in paths]
     return [
-        PhotoFile(path, printable(name.as_posix()), png)
-        for path, name, png in zip(paths, relative, _png_names(relative), strict=True)
+        PhotoFile(path, printable(name.as_posix()), Path(f"{stem}.png"))
+        for path, name, stem in zip(paths, relative, distinct_stems(relative), strict=True)
     ]
-
-
-def printable(name: str) -> str:
-    """Bytes of a file's name that are not UTF-8 become escapes."""
-    return os.fsencode(name).decode(errors="backslashreplace")
 
 
 def _walk(root: Path, without: Collection[str]) -> Iterator[Path]:
@@ -67,19 +62,3 @@ def _is_photo(path: Path) -> bool:
     if not path.is_file():
         return not path.exists()
     return not (suffix == ".png" and is_our_mask(path))
-
-
-def _png_names(names: list[Path]) -> list[Path]:
-    """Names that would clash keep their extension. Many file systems ignore case."""
-    keeps = [False] * len(names)
-    while True:
-        pngs = [
-            name.with_name(f"{name.name if keep else name.stem}.png")
-            for name, keep in zip(names, keeps, strict=True)
-        ]
-        counts = Counter(str(png).casefold() for png in pngs)
-        clashes = [counts[str(png).casefold()] > 1 for png in pngs]
-        grown = [keep or clash for keep, clash in zip(keeps, clashes, strict=True)]
-        if grown == keeps:
-            return pngs
-        keeps = grown

@@ -13,7 +13,7 @@ from locus_video.model.layout import SCALES, Layout
 from locus_video.model.parts import Parts
 from locus_video.model.pose import BLOCK
 from locus_video.model.shape import INSIDE, SEEN
-from locus_video.model.signature import Signature
+from locus_video.model.signature import PALETTES_DEPTH, Signature
 from locus_video.records import Floats
 from locus_video.settings import MOST_PARTS, Features
 
@@ -48,7 +48,7 @@ class ClassModel:
             arrays |= {"layout": self.layout.mean, "usual_scale": np.array(self.layout.scale)}
         if self.parts:
             arrays |= {"part_index": self.parts.index, "part_tokens": self.parts.tokens}
-        return ModelFile("locus", self.features, arrays)
+        return ModelFile("locus", self.features, {n: a.astype("<f4") for n, a in arrays.items()})
 
     @classmethod
     def from_file(cls, file: ModelFile) -> "ClassModel":
@@ -58,7 +58,7 @@ class ClassModel:
         if rows % BLOCK or columns % BLOCK or not sums[..., INSIDE].any():
             raise DamagedModel("object")
         layout = parts = None
-        if "layout" in file.arrays:
+        if file.features != "dino":
             scale = float(file.array("usual_scale", within=SCALES))
             layout = Layout(file.array("layout", rows, columns, 4), scale)
         if "part_index" in file.arrays:
@@ -72,7 +72,7 @@ class ClassModel:
             Appearance(file.array("appearance", depth + 1)),
             sums,
             _checked_sums(file, "background"),
-            Signature(file.array("signature", depth), usual),
+            Signature(file.array("signature", PALETTES_DEPTH if layout else depth), usual),
             layout,
             parts,
         )

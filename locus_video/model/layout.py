@@ -33,12 +33,17 @@ class Layout:
         gains[..., 0] = -CAUTION * np.square(self.mean[..., 1:]).sum(axis=2)
         return gains
 
+    def shown_by(self, other: "Layout") -> float:
+        """How much of this layout's pattern of edges the `other` has, from 0 to 1."""
+        ours, theirs = self.mean[..., 2:], other.mean[..., 2:]
+        return float(np.clip((ours * theirs).sum() / ((ours * ours).sum() + 1e-6), 0, 1))
+
 
 def grain(view: View) -> list[Floats]:
     """How much more upright, and level, the edges are than nearby. A mirror changes neither."""
     light = cv2.GaussianBlur(view.lab[..., 0].astype(np.float32), (0, 0), 0.7)
     slopes = cv2.Sobel(light, -1, 1, 0), cv2.Sobel(light, -1, 0, 1)
-    steepness = cv2.magnitude(*slopes) + 0.03
+    steepness = np.sqrt(slopes[0] ** 2 + slopes[1] ** 2) + 0.03
     strength = steepness / (steepness + SOFT_EDGE + cv2.GaussianBlur(steepness, (0, 0), 4))
     planes = []
     for slope in slopes:

@@ -1,15 +1,24 @@
 """What a class's objects have in common as wholes: the paper's class prior on features."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from locus_video.features.looks import Look
-from locus_video.records import Floats
+from locus_video.features.view import View
+from locus_video.records import Floats, Mask
 
 # Pictures of one individual, or a single picture, agree more than a class's next member will.
-MOST_USUAL = 0.8
+MOST_USUAL = 0.85
+# Fixed bins stand in for the palette's components, which differ from photo to photo.
+LIGHT_STEPS = 50, 100, 150, 200, 248
+COLOUR_STEPS = tuple(128 + step for step in (-24, -10, -3, -0.5, 0.5, 3, 10, 24))
+EDGE_STEPS = 0.15, 0.45
+STEPS = LIGHT_STEPS, COLOUR_STEPS, COLOUR_STEPS, EDGE_STEPS
+BINS = tuple(len(steps) + 1 for steps in STEPS)
+PALETTES_DEPTH = 2 * math.prod(BINS)
 
 
 @dataclass(frozen=True)
@@ -37,9 +46,17 @@ class Signature:
         return float(self.direction @ description)
 
 
-def describe(look: Look, shares: Floats) -> Floats:
+def describe_tokens(look: Look, shares: Floats) -> Floats:
     """The unit mean token of an object that has `shares` of the look's patches; 0 without one."""
     return _unit(np.tensordot(shares, look.tokens, 2))
+
+
+def describe_palettes(view: View, mask: Mask) -> Floats:
+    """Both layers' proportions of colour and edge strength. Roots make a cosine Bhattacharyya's."""
+    planes = *view.lab.transpose(2, 0, 1), view.edges
+    bins = np.ravel_multi_index(tuple(map(np.digitize, planes, STEPS)), BINS)
+    counts = [np.bincount(bins[layer], minlength=math.prod(BINS)) for layer in (mask, ~mask)]
+    return (_unit(np.sqrt(counts)).ravel() / 2**0.5).astype(np.float32)
 
 
 def _unit(vectors: Floats) -> Floats:

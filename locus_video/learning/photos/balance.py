@@ -11,8 +11,8 @@ class Balance:
     """Features are `semantic` if they tell what a thing is, so that a mask can come before a pose.
 
     The appearance's log-odds are capped at `limit`, then weighed by `appearance`; `ridge`
-    regularises its rule, per look. `centre` weighs the prior that the object is in the middle, and
-    `background` the background's edges. `first_rules` hold until there is a class shape.
+    regularises its rule, per look. `background` weighs the background's edges, and `bias` is added
+    to all. `first_rules` hold until there is a class shape.
 
     A glance is so many patches and pixels. The `close` one is of the object alone.
     """
@@ -21,7 +21,6 @@ class Balance:
     appearance: float
     limit: float
     ridge: float
-    centre: float
     background: float
     bias: float
     first_rules: Rules
@@ -40,7 +39,6 @@ NETWORK = Balance(
     appearance=1.0,
     limit=6.0,
     ridge=1e-4,
-    centre=0.0,
     background=0.0,
     bias=0.15,
     first_rules=Rules(shape=0.0, edges=0.0, palette=2.0, smoothness=4.0),
@@ -59,11 +57,10 @@ PLAIN = Balance(
     appearance=0.5,
     limit=4.0,
     ridge=2e-3,
-    centre=1.0,
-    background=0.7,
-    bias=-0.2,
+    background=0.5,
+    bias=-0.1,
     first_rules=Rules(0.0, 0.0, palette=1.0, smoothness=4.0, reach=0.5, palette_fits=3),
-    rules=Rules(1.0, 0.5, 1.0, 4.0, stiffness=0.3, reach=0.2, palette_fits=3, echo=False),
+    rules=Rules(1.0, 0.5, 1.0, 6.0, stiffness=0.3, reach=0.12, palette_fits=3, echo=False),
     wide=(200, 25_000),
     close=None,
     grid_pixels=96 * 96,
@@ -75,7 +72,7 @@ PLAIN = Balance(
 
 
 def balance_for(features: Features, settings: Settings) -> Balance:
-    balance = NETWORK if features == "dino" and settings.uses("appearance") else PLAIN
+    balance = NETWORK if features == "dino" else PLAIN
     return replace(
         balance,
         appearance=balance.appearance * settings.uses("appearance"),

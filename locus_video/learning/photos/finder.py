@@ -6,18 +6,17 @@ import numpy as np
 
 from locus_video.features.looks import Eye
 from locus_video.learning.photos.balance import Balance, balance_for
+from locus_video.learning.photos.confidence import confidence_in, status_of
 from locus_video.learning.photos.division import divide
-from locus_video.learning.photos.records import Example, Finding, Status
+from locus_video.learning.photos.records import Example, Finding
 from locus_video.learning.photos.study import Study
 from locus_video.model.class_model import ClassModel
 from locus_video.model.shape import SEEN, Template
-from locus_video.model.signature import Signature
 from locus_video.records import Floats
 from locus_video.settings import Settings
 
 # Photos of one class differ more than the model allows, so more than these add no certainty.
 MOST_PHOTOS = 20
-ABSENT, UNCERTAIN = 0.3, 0.5
 
 
 class ClassFinder:
@@ -27,23 +26,30 @@ class ClassFinder:
         self._template = template_of(model.sums, self._balance)
 
     def find(self, example: Example) -> Finding:
-        study = self._started(example)
-        study.look_closer(self._model.appearance)
-        for turn in range(2 + (not self._balance.semantic)):
-            self._sweep(study, place=turn < 2)
+        study, model = self._started(example), self._model
+        study.look_closer(model.appearance)
+        for _ in range(2 if model.layout else 1):
+            if model.layout:
+                study.place(model.layout)
+            study.segment(model.appearance, self._template, model.background)
+        study.segment(model.appearance, self._template, model.background)
         return self.conclude(study)
 
     def score(self, example: Example) -> float:
         study = self._started(example)
-        return self._model.signature.likeness(study.description())
+        model, gained = self._model, 0.0
+        if model.layout:
+            gained = study.place(model.layout)
+            study.segment(model.appearance, self._template, model.background)
+        return gained + model.signature.likeness(study.description())
 
     def conclude(self, study: Study) -> Finding:
         """The finding of a `study` that has had its last sweep."""
         confidence = confidence_in(study, self._model.signature)
-        status: Status = "ok" if confidence >= UNCERTAIN else "uncertain"
-        if confidence < ABSENT:
+        status = status_of(study, confidence)
+        if status == "absent":
             piece = replace(study.piece, owners=np.zeros_like(study.piece.owners))
-            return Finding(piece, None, confidence, "absent")
+            return Finding(piece, None, confidence, status)
         parts = None
         if self._model.parts and study.pose:
             shares = divide(study, self._model.parts, self._template, self._balance)
@@ -55,12 +61,6 @@ class ClassFinder:
         study.segment(self._model.appearance)
         return study
 
-    def _sweep(self, study: Study, place: bool) -> None:
-        model = self._model
-        if place and model.layout:
-            study.place(model.layout)
-        study.segment(model.appearance, self._template, model.background)
-
 
 def template_of(sums: Floats, balance: Balance) -> Template:
     return Template.of(capped(sums), balance.rules.shape, balance.rules.edges)
@@ -68,9 +68,3 @@ def template_of(sums: Floats, balance: Balance) -> Template:
 
 def capped(sums: Floats) -> Floats:
     return sums * np.float32(MOST_PHOTOS / max(MOST_PHOTOS, sums[..., SEEN].max()))
-
-
-def confidence_in(study: Study, signature: Signature) -> float:
-    if study.is_told or not study.balance.semantic or not study.subject.any():
-        return float(study.subject.any())
-    return float(np.clip(signature.likeness(study.description()) / signature.usual, 0, 1))

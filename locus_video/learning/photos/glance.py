@@ -7,6 +7,7 @@ from locus_video.features.looks import Eye, Look
 from locus_video.features.texture import faded
 from locus_video.features.view import View
 from locus_video.geometry import Box
+from locus_video.learning.photos.seed import framing
 from locus_video.model.layout import grain
 from locus_video.model.palette import Palette
 from locus_video.records import Floats, Image
@@ -33,3 +34,7 @@ class Glance:
     @cached_property
     def grain(self) -> list[Floats]:
         return grain(self.view)
+
+    @cached_property
+    def framing(self) -> Floats:
+        return framing(self.view)

@@ -8,14 +8,9 @@ import numpy as np
 from locus_video.features.looks import Eye, Look, token_depth
 from locus_video.learning.photos.alignment import align
 from locus_video.learning.photos.balance import balance_for
+from locus_video.learning.photos.confidence import UNCERTAIN, confidence_in
 from locus_video.learning.photos.division import learn_parts
-from locus_video.learning.photos.finder import (
-    UNCERTAIN,
-    ClassFinder,
-    capped,
-    confidence_in,
-    template_of,
-)
+from locus_video.learning.photos.finder import ClassFinder, capped, template_of
 from locus_video.learning.photos.records import Example, Finding, NothingFound
 from locus_video.learning.photos.seed import first_appearance
 from locus_video.learning.photos.study import Study
@@ -130,7 +125,7 @@ class _Learner:
         list(side_by_side(place, self.studies))
 
     def _layouts(self) -> dict[Study, Layout]:
-        return {study: layout for study in self._members if (layout := study.layout())}
+        return {study: study.layout(study.pose) for study in self._members if study.pose}
 
     def _sums(self) -> Floats:
         sums = [study.sums for study in self._members if study.sums is not None]
@@ -142,13 +137,13 @@ class _Learner:
         return capped(np.sum([study.background_sums() for study in self._members], axis=0))
 
     def _choose_members(self) -> None:
-        """Given masks say what the class is; without them, the most photos do."""
+        """The class is what most photos show. Those far less like it teach nothing."""
         found = [study for study in self.studies if study.subject.any()]
         if not found:
             raise NothingFound
         self._signature = Signature.of([study.description() for study in found])
         confidences = [confidence_in(study, self._signature) for study in found]
-        least = min(UNCERTAIN, max(confidences))
+        least = UNCERTAIN * np.median(confidences)
         self._members = [s for s, c in zip(found, confidences, strict=True) if c >= least]
 
     def _first_appearance(self) -> Appearance:

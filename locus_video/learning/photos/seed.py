@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
 
 from locus_video.features.looks import Look
-from locus_video.geometry import pixel_grid, size_of
+from locus_video.features.view import View, shrink
+from locus_video.geometry import fit_pixels, pixel_grid, size_of
+from locus_video.kernels.barrier import barrier_distance
 from locus_video.kernels.logistic import sigmoid
 from locus_video.model.appearance import Appearance
 from locus_video.records import Floats, Size
@@ -13,11 +16,30 @@ from locus_video.records import Floats, Size
 BORDER = 0.85  # of the way from the middle to the edge
 RIDGE = 0.03  # little whitening, so that the rule spreads from the middle to the whole body
 ROUNDS = 2
+CENTRAL, WALLED, FRAMED = 0.8, 3.0, 0.3
+BARRIER_PIXELS = 6000
+ENCLOSED = 0.7  # of the highest barriers; more than this says no more
 
 
-def centrality(size: Size) -> Floats:
+def framing(view: View) -> Floats:
+    """Log-odds of object on a `view` of a whole photo: near the middle, and walled off."""
+    central = np.log(_centrality(view.size) + 0.01)
+    return CENTRAL * central + WALLED * (_enclosure(view) - ENCLOSED) + FRAMED
+
+
+def _centrality(size: Size) -> Floats:
     """1 in the middle of a grid, falling to 0 at its edge."""
     return np.asarray((1 - _offsets(size) ** 2).prod(axis=2))
+
+
+def _enclosure(view: View) -> Floats:
+    """How well edges wall each pixel off from the border, from 0 to ENCLOSED."""
+    small = shrink(view.lab, fit_pixels(view.size, BARRIER_PIXELS)).astype(np.float32)
+    light, *colours = (
+        barrier_distance(p, 3) for p in cv2.split(cv2.GaussianBlur(small, (0, 0), 0.8))
+    )
+    barriers = cv2.resize(light + 2 * sum(colours), view.size)
+    return np.minimum(barriers / np.float32(np.percentile(barriers, 97) + 1), ENCLOSED)
 
 
 def first_appearance(looks: Sequence[Look], known: Sequence[Floats | None]) -> Appearance:
@@ -25,7 +47,7 @@ def first_appearance(looks: Sequence[Look], known: Sequence[Floats | None]) -> A
 
     `known` is each patch's true share of object, where a photo has a true mask.
     """
-    middles = [centrality(size_of(look.tokens)) for look in looks]
+    middles = [_centrality(size_of(look.tokens)) for look in looks]
     borders = [np.abs(_offsets(size_of(look.tokens))).max(axis=2) > BORDER for look in looks]
 
     def guess(weights: Sequence[tuple[Floats, Floats]]) -> Appearance:

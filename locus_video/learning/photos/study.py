@@ -17,24 +17,24 @@ from locus_video.learning.photos.balance import Balance
 from locus_video.learning.photos.glance import Glance
 from locus_video.learning.photos.pieces import SUBJECT, owners_of
 from locus_video.learning.photos.records import Example
-from locus_video.learning.photos.seed import centrality
 from locus_video.model.appearance import Appearance
 from locus_video.model.layout import Layout, measure
 from locus_video.model.pose import Pose
-from locus_video.model.shape import SEEN, Template, background_odds, observe
-from locus_video.model.signature import describe
+from locus_video.model.shape import INSIDE, SEEN, Template, background_odds, observe
+from locus_video.model.signature import describe_palettes, describe_tokens
 from locus_video.records import Floats, Mask
 
 MARGIN = 0.12  # around the object, in a close glance
 KNOWN_ODDS = 100.0
-KEPT_CENTRE = 0.5  # of the prior on the middle, once the class's shape has a say
+KEPT_FRAMING = 0.5  # of that prior, once the class's shape has a say
 BACKGROUND_SIDE = 32
 
 
 class Study:
     """`sums` is what the photo adds to its class's statistics; None while it has no pose.
 
-    `subject` is the mask without any second object.
+    `subject` is the mask without any second object. `agreement` is its overlap with the class's
+    shape, and `edge_agreement` how much of the class's layout it shows; both run from 0 to 1.
     """
 
     posterior: Posterior
@@ -48,6 +48,7 @@ class Study:
         self.glance = self._wide = example.glances[eye]
         self.pose: Pose | None = None
         self.sums: Floats | None = None
+        self.agreement = self.edge_agreement = 1.0
         self._rough = False
 
     @property
@@ -100,15 +101,15 @@ class Study:
         self.subject, self._rough = swept.owners == SUBJECT, False
         if template:
             self._keep(swept.instances[0].pose, swept.sums[0])
+            self.agreement = _overlap(self.sums, template.shape)
 
     def _evidence(self, appearance: Appearance, posed: bool, background: Floats | None) -> Floats:
         if (truth := self.truth()) is not None:
             return KNOWN_ODDS * (2 * truth - 1)
         balance, view = self.balance, self.view
         odds = balance.appearance * appearance.odds(self.glance.look, view, balance.limit)
-        if balance.centre:
-            weight = balance.centre * (KEPT_CENTRE if posed else 1)
-            odds += weight * np.log(centrality(view.size) + 0.01)
+        if not balance.semantic:
+            odds += (KEPT_FRAMING if posed else 1) * self.glance.framing
         if background is not None and balance.background:
             odds += background_odds(view.read(background), view.edges, balance.background)
         return odds + balance.bias
@@ -130,14 +131,12 @@ class Study:
         side = float(np.prod(self.view.size)) ** 0.5
         matrix, score = search(layout.gains, self._measured(), layout.scale * side)
         self.pose = Pose.rigid(self.view.placement @ matrix, size_of(layout.mean))
-        self._rough = True
+        self._rough, self.edge_agreement = True, layout.shown_by(self.layout(self.pose))
         return score / side**2
 
-    def layout(self) -> Layout | None:
-        """This photo's own, as T alone brings it to the canonical grid."""
-        if not self.pose:
-            return None
-        rigid = Pose.rigid(self.pose.transform, self.pose.size)
+    def layout(self, pose: Pose) -> Layout:
+        """This photo's own, as the T of `pose` alone brings it to the canonical grid."""
+        rigid = Pose.rigid(pose.transform, pose.size)
         scale = rigid.transform[1, 1] / np.prod(self.view.whole) ** 0.5
         return Layout(rigid.gather(self._measured(), self.view.placement), float(scale))
 
@@ -158,5 +157,14 @@ class Study:
 
     def description(self) -> Floats:
         """Of the subject, from the wide glance, which is the same whatever the class."""
+        if not self.balance.semantic:
+            return describe_palettes(self.view, self.subject)
         look = self._wide.look
-        return describe(look, look.pool(self.subject.astype(np.float32), self.view))
+        return describe_tokens(look, look.pool(self.subject.astype(np.float32), self.view))
+
+
+def _overlap(sums: Floats | None, shape: Floats) -> float:
+    if sums is None:
+        return 0.0
+    own = sums[..., INSIDE]
+    return float(np.minimum(own, shape).sum() / (np.maximum(own, shape).sum() + 1e-6))
