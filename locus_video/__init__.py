@@ -18,10 +18,13 @@ if TYPE_CHECKING:
     from locus_video.api.photos.register import register as register
     from locus_video.api.photos.results import PhotoResult as PhotoResult
     from locus_video.api.photos.results import Verdict as Verdict
+    from locus_video.api.photos.shapes import shape_space as shape_space
     from locus_video.api.summary import Summary as Summary
     from locus_video.api.video import split as split
     from locus_video.errors import LocusError as LocusError
     from locus_video.errors import LocusWarning as LocusWarning
+    from locus_video.fsa.space import Sample as Sample
+    from locus_video.fsa.space import ShapeSpace as ShapeSpace
     from locus_video.learning.photos.registration import Registration as Registration
     from locus_video.records import Result as Result
     from locus_video.records import TrackedObject as TrackedObject
@@ -36,6 +39,8 @@ _HOMES = {
     "PhotoResult": "api.photos.results",
     "Registration": "learning.photos.registration",
     "Result": "records",
+    "Sample": "fsa.space",
+    "ShapeSpace": "fsa.space",
     "Summary": "api.summary",
     "TrackedObject": "records",
     "Verdict": "api.photos.results",
@@ -47,6 +52,7 @@ _HOMES = {
     "redraw": "api.photos.register",
     "register": "api.photos.register",
     "segment": "api.arrays",
+    "shape_space": "api.photos.shapes",
     "split": "api.video",
     "summarize": "api.activity",
 }

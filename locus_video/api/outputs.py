@@ -9,9 +9,9 @@ from pathlib import Path
 
 from locus_video.api.exemplars import Exemplars
 from locus_video.api.options import PathName, Progress, require
+from locus_video.api.photos.methods import Way
 from locus_video.errors import LocusWarning
 from locus_video.features.looks import Eye
-from locus_video.learning.photos.learner import learn_class
 from locus_video.learning.photos.records import NothingFound
 from locus_video.media.file_names import printable
 from locus_video.media.formats import FORMATS
@@ -71,7 +71,7 @@ class Outputs:
         self._masks: Draft | None = None
         self._tracks: tuple[Path, TrackWriter] | None = None
         self._report: tuple[Draft, Journal] | None = None
-        self._model: tuple[Draft, Exemplars] | None = None
+        self._model: tuple[Draft, Exemplars, Way] | None = None
         self._text_files = ExitStack()
         open_files.callback(self._abandon_text_files)
         self.frames = 0
@@ -114,8 +114,8 @@ class Outputs:
     def add_report(self, name: Path) -> None:
         self._report = self._staging.file(name), Journal()
 
-    def add_model(self, name: Path) -> None:
-        self._model = self._staging.file(name), Exemplars()
+    def add_model(self, name: Path, way: Way) -> None:
+        self._model = self._staging.file(name), Exemplars(way.frames), way
 
     def write(
         self, results: Iterable[tuple[Frame, Result]], progress: Progress | None
@@ -152,16 +152,16 @@ class Outputs:
         """Without an object there is no class, but the other outputs still stand."""
         if self._model is None:
             return
-        draft, exemplars = self._model
+        draft, exemplars, way = self._model
         try:
-            model, _ = learn_class(exemplars.examples, eye)
+            file = way.learn_frames(exemplars.examples, eye)
         except NothingFound:
             self._staging.discard(draft)
             message = f"no object was found, so {draft.name} was not written."
             warnings.warn(message, LocusWarning, stacklevel=2)
         else:
             with writing(draft.name):
-                model.save(draft.path)
+                file.write(draft.path)
 
     def _recorded(
         self, results: Iterable[tuple[Frame, Result]], progress: Progress | None

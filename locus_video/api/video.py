@@ -16,6 +16,7 @@ from locus_video.api.inputs import LAG, LIVE_LAG, checked_span, open_input
 from locus_video.api.learned import held_back, resolved
 from locus_video.api.options import DEFAULT_QUALITY, PathName, checked_settings, require
 from locus_video.api.outputs import Outputs, Progress, check_data_names, holds_alpha, kind_of
+from locus_video.api.photos.methods import WAYS
 from locus_video.api.summary import Summary
 from locus_video.errors import LocusError, LocusWarning
 from locus_video.learning.video import VideoLearner, analysis_size
@@ -27,7 +28,7 @@ from locus_video.records import Frame, Size
 from locus_video.render.backdrop import Backdrop
 from locus_video.render.look import DEFAULT_BACKDROP, VIEWS, VIEWS_WITH_BACKDROP, Look, View
 from locus_video.render.views import Painter
-from locus_video.settings import Features, Settings, Term
+from locus_video.settings import Features, Method, Settings, Term
 from locus_video.stages import ahead
 
 MOST_GROWTH = 500
@@ -60,6 +61,7 @@ def split(
     mask: Sequence[MaskHint] = (),
     model: PathName | None = None,
     save_model: PathName | None = None,
+    method: Method = "locus",
     start: float = 0.0,
     end: float | None = None,
     fps: float | Fraction | None = None,
@@ -91,6 +93,8 @@ def split(
         not (from_masks and (advice or save_model)),
         "--from-masks learns nothing, so leave out hints, --objects, --region and models.",
     )
+    require(method in WAYS, f"--method must be {' or '.join(WAYS)}: {method}")
+    require(method == "locus" or save_model, "--method is that of --save-model. Add that.")
     kind = None if output is None else kind_of(output)
     settings = checked_settings(features, without, live)
     span, stop = checked_span(start, end), stop or Event()
@@ -115,7 +119,7 @@ def split(
         if report is not None:
             outputs.add_report(Path(report))
         if save_model is not None:
-            outputs.add_model(Path(save_model))
+            outputs.add_model(Path(save_model), WAYS[method])
 
         if given:
             _write_given(source, given, live, outputs, progress, stop, stack)

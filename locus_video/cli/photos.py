@@ -1,7 +1,5 @@
 """The commands on photos."""
 
-import csv
-import io
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
@@ -11,13 +9,13 @@ import click
 
 import locus_video
 from locus_video.cli.console import ProgressBar, log, messages
+from locus_video.media.tables import as_csv, inert
 from locus_video.settings import FEATURES, METHODS, MOST_PARTS, TERMS
 
 if TYPE_CHECKING:
     from locus_video.api.photos.results import PhotoResult
 
 Decorator = Callable[[Any], Any]
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 command = click.command(
     no_args_is_help=True, context_settings={"help_option_names": ["-h", "--help"]}
@@ -51,7 +49,14 @@ def outputs(function: Any) -> Any:
     show_default=True,
     help="dino is the most accurate; color and texture need no download.",
 )
-@click.option("--method", type=click.Choice(METHODS), default="locus", show_default=True)
+@click.option(
+    "--method",
+    type=click.Choice(METHODS),
+    default="locus",
+    show_default=True,
+    help="fsa also learns parts, and how the shape varies.",
+)
+@click.option("--plain", is_flag=True, help="FSA alone, without alignment, network or cut.")
 @click.option("--parts", default=0, metavar=f"2-{MOST_PARTS}", help="Also learn so many parts.")
 @click.option("--truth", metavar="DIR", help="True masks for some or all photos, named as --masks.")
 @overwrite
@@ -100,7 +105,7 @@ def classify(quiet: bool, **options: Any) -> None:
     with messages(quiet), closing(ProgressBar("photos")) as bar:
         verdicts = locus_video.classify(**options, progress=bar.update)
     rows = (
-        (_inert(v.file, "./"), _inert(v.label or "", "'"), f"{v.score:.4f}" if v.label else "")
+        (inert(v.file, "./"), inert(v.label or "", "'"), f"{v.score:.4f}" if v.label else "")
         for v in verdicts
     )
     _print_csv([("file", "label", "score"), *rows])
@@ -131,21 +136,14 @@ def redraw(quiet: bool, **options: Any) -> None:
 
 
 def _print_results(results: Sequence["PhotoResult"]) -> None:
-    rows = ((_inert(r.file, "./"), f"{r.confidence:.3f}", r.status) for r in results)
+    rows = ((inert(r.file, "./"), f"{r.confidence:.3f}", r.status) for r in results)
     _print_csv([("file", "confidence", "status"), *rows])
     counts = Counter(result.status for result in results)
     log.info("Photos: %s.", ", ".join(f"{n} {status}" for status, n in counts.most_common()))
 
 
-def _inert(text: str, prefix: str) -> str:
-    """Text that a spreadsheet will not take for a formula. After `./`, a path is still valid."""
-    return prefix + text if text.lstrip(" \n").startswith(FORMULA_STARTS) else text
-
-
 def _print_csv(rows: Iterable[Sequence[str]]) -> None:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(rows)
-    click.echo(text.getvalue().encode(), nl=False)
+    click.echo(as_csv(rows).encode(), nl=False)
 
 
 COMMANDS = {each.name or "": each for each in (learn, apply, classify, inspect, redraw)}

@@ -14,7 +14,7 @@ from locus_video.cli.interrupt import stop_requests
 from locus_video.cli.values import box_hint, count, mask_hint, point_hint, rate, seconds
 from locus_video.media.addresses import address_of
 from locus_video.render.look import DEFAULT_BACKDROP, VIEWS
-from locus_video.settings import FEATURES, TERMS
+from locus_video.settings import FEATURES, METHODS, TERMS
 
 EXAMPLES = """\b
 Examples:
@@ -89,6 +89,13 @@ learn, apply, classify, inspect and redraw for photos.
 )
 @click.option("--model", metavar="FILE", help="Start from a learned class.")
 @click.option("--save-model", metavar="FILE", help="Keep the class of the object seen longest.")
+@click.option(
+    "--method",
+    type=click.Choice(METHODS),
+    default="locus",
+    show_default=True,
+    help="That of --save-model; fsa learns how the shape varies.",
+)
 @click.option("--start", type=seconds, default="0", metavar="TIME", help="Seconds, or M:SS.s.")
 @click.option("--end", type=seconds, metavar="TIME", help="Stop before this time.")
 @click.option("--fps", type=rate, metavar="RATE", help="A camera's rate, or a folder's (25).")

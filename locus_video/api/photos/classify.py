@@ -55,7 +55,7 @@ def classify(
 
 def _shared_features(classes: dict[Path, Learned]) -> Features:
     """Scores of different methods or features are on different scales."""
-    kinds = {(c.file.method, c.file.features): path for path, c in classes.items()}
+    kinds = {(c.method, c.file.features): path for path, c in classes.items()}
     if len(kinds) > 1:
         first, second, *_ = (f"{path} ({', '.join(kind)})" for kind, path in kinds.items())
         raise LocusError(

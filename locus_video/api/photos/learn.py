@@ -1,6 +1,7 @@
 """Learns a class from a folder of photos."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -37,6 +38,7 @@ def learn(
     features: Features = "auto",
     method: Method = "locus",
     parts: int = 0,
+    plain: bool = False,
     truth: PathName | None = None,
     overwrite: bool = False,
     without: Collection[Term] = (),
@@ -50,7 +52,14 @@ def learn(
     wanted = Wanted(masks, part_masks, cutouts, coco, report)
     require(method in WAYS, f"--method must be {' or '.join(WAYS)}: {method}")
     require(parts in (0, *range(2, MOST_PARTS + 1)), f"--parts must be 2 to {MOST_PARTS}: {parts}")
-    require(parts or not part_masks, "--part-masks needs --parts.")
+    require(method == "fsa" or not plain, "--plain needs --method fsa.")
+    has_parts = parts or (method == "fsa" and not plain)
+    require(has_parts or not part_masks, "--part-masks needs --parts.")
+    if plain:
+        require(features != "dino", "--plain uses no network. Give --features color or texture.")
+        settings = replace(
+            settings, features="color" if features == "auto" else features, plain=True
+        )
     require_suffix(model, "A model", ".npz")
     given = [Path(truth)] if truth else []
     files = list_photos(Path(photos), [*wanted.folders, *given])

@@ -1,11 +1,17 @@
 """The one place that chooses between methods. All else about photos is the same for each."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from locus_video.errors import LocusError
+import numpy as np
+
+from locus_video.api.exemplars import MOST_EXAMPLES
 from locus_video.features.looks import Eye
+from locus_video.fsa.finder import FactoredFinder
+from locus_video.fsa.learner import learn_factors
+from locus_video.fsa.model import FactoredModel
+from locus_video.fsa.space import ShapeSpace
 from locus_video.learning.photos.finder import ClassFinder
 from locus_video.learning.photos.learner import learn_class
 from locus_video.learning.photos.records import Example, Finder, Finding, Portrait
@@ -19,28 +25,37 @@ Share = Callable[[float], None]
 
 @dataclass(frozen=True)
 class Learned:
-    """A class of any method. The `finder` needs an eye with the file's features."""
+    """A class of any method. The `finder` needs an eye with the file's features.
+
+    Only FSA has a `space` of shapes, and can be `plain`.
+    """
 
     file: ModelFile
     portrait: Portrait
     finder: Callable[[Eye, Settings], Finder]
+    space: ShapeSpace | None = None
+    plain: bool = False
+
+    @property
+    def method(self) -> str:
+        return "plain " * self.plain + self.file.method
 
 
 @dataclass(frozen=True)
 class Way:
     """`learn` takes the number of parts, and reports the share of its work that is done.
 
-    `open` raises DamagedModel.
+    `open` raises DamagedModel. `learn_frames` wants up to so many `frames` of a video, in order.
     """
 
     learn: Callable[[Iterable[Example], Eye, Settings, int, Share], tuple[ModelFile, list[Finding]]]
     open: Callable[[ModelFile], Learned]
+    learn_frames: Callable[[Iterable[Example], Eye], ModelFile]
+    frames: int
 
 
 def load(path: Path) -> Learned:
     file = ModelFile.read(path)
-    if file.method not in WAYS:
-        raise LocusError(f"The model {path} was made by a newer locus-video. Upgrade to use it.")
     try:
         return WAYS[file.method].open(file)
     except DamagedModel as error:
@@ -62,4 +77,39 @@ def _open_locus(file: ModelFile) -> Learned:
     return Learned(file, portrait, lambda eye, settings: ClassFinder(model, eye, settings))
 
 
-WAYS: dict[Method, Way] = {"locus": Way(_learn_locus, _open_locus)}
+def _locus_of_frames(frames: Iterable[Example], eye: Eye) -> ModelFile:
+    return learn_class(frames, eye)[0].to_file()
+
+
+def _learn_fsa(
+    examples: Iterable[Example], eye: Eye, settings: Settings, parts: int, progress: Share
+) -> tuple[ModelFile, list[Finding]]:
+    model, findings = learn_factors(examples, eye, settings, parts, progress)
+    return model.to_file(), findings
+
+
+def _open_fsa(file: ModelFile) -> Learned:
+    model = FactoredModel.from_file(file)
+    space = ShapeSpace(model)
+    layers = space.probabilities(np.zeros(space.dimensions))
+    edges = mean_of(model.guide.sums, EDGE) if model.guide else None
+    parts = layers[..., 1:] if space.parts > 1 else None
+    portrait = Portrait(len(model.latents), 1 - layers[..., 0], edges, parts)
+    return Learned(
+        file,
+        portrait,
+        lambda eye, settings: FactoredFinder(model, eye, settings),
+        space,
+        plain=model.guide is None,
+    )
+
+
+def _fsa_of_frames(frames: Iterable[Example], eye: Eye) -> ModelFile:
+    return replace(learn_factors(frames, eye)[0], in_sequence=True).to_file()
+
+
+WAYS: dict[Method, Way] = {
+    "locus": Way(_learn_locus, _open_locus, _locus_of_frames, MOST_EXAMPLES),
+    # A stride takes a dozen frames to show as a loop.
+    "fsa": Way(_learn_fsa, _open_fsa, _fsa_of_frames, 4 * MOST_EXAMPLES),
+}

@@ -14,10 +14,11 @@ from locus_video.api.photos.results import PhotoResult
 from locus_video.geometry import rescaling, size_of
 from locus_video.inference.outline import full_labels
 from locus_video.learning.photos.records import Finding, Portrait
+from locus_video.media.file_names import printable
 from locus_video.media.masks import indexed
 from locus_video.media.numbered_pngs import save_png
 from locus_video.media.photo_coco import write_coco
-from locus_video.media.photo_folder import PhotoFile, printable
+from locus_video.media.photo_folder import PhotoFile
 from locus_video.media.run_lengths import RunLengths
 from locus_video.media.staging import Draft, Staging, writing
 from locus_video.model.pose import Pose
@@ -25,6 +26,7 @@ from locus_video.records import Image, Mask
 from locus_video.render.photos import cutout, thumbnail
 from locus_video.render.report.page import data_uri
 from locus_video.render.report.photos import Card, class_page, pose_note
+from locus_video.render.report.shape_space import Mark, icon_of
 
 Written = tuple[PhotoResult, Card]
 
@@ -89,7 +91,18 @@ class PhotoOutputs:
             pose = displayed_pose(finding, image)
             picture = data_uri(thumbnail(image, labels, pose, finding.parts is not None))
             card = replace(card, picture=picture, note=pose_note(pose, portrait) if pose else "")
-        result = PhotoResult(photo.name, finding.confidence, finding.status, RunLengths.of(mask))
+            if finding.latent is not None and mask.any():
+                card = replace(card, mark=Mark(photo.name, finding.latent, icon_of(image, labels)))
+        count = 0 if portrait.parts is None else portrait.parts.shape[2]
+        parts = tuple(RunLengths.of(labels == number + 1) for number in range(count))
+        result = PhotoResult(
+            photo.name,
+            finding.confidence,
+            finding.status,
+            RunLengths.of(mask),
+            parts,
+            finding.latent,
+        )
         return result, card
 
     def finish(
@@ -117,8 +130,14 @@ def label_of(model: Path) -> str:
 
 
 def write_page(draft: Draft, model: Path, learned: Learned, cards: Sequence[Card] = ()) -> None:
-    file = learned.file
-    page = class_page(label_of(model), file.method, file.features, learned.portrait, cards)
+    page = class_page(
+        label_of(model),
+        learned.method,
+        learned.file.features,
+        learned.portrait,
+        cards,
+        learned.space,
+    )
     with writing(draft.name):
         draft.path.write_text(page, encoding="utf-8")
 

@@ -65,7 +65,7 @@ class Portrait:
 
     pictures: int
     shape: Floats
-    edges: Floats
+    edges: Floats | None
     parts: Floats | None = None
 
 

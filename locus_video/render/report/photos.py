@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from locus_video.fsa.space import ShapeSpace
 from locus_video.learning.photos.records import Portrait, Status
 from locus_video.model.pose import Pose
 from locus_video.render.photos import part_map, shaded
 from locus_video.render.report.page import data_uri, render
+from locus_video.render.report.shape_space import Mark, section
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,7 @@ class Card:
     confidence: float
     picture: str = ""
     note: str = ""
+    mark: Mark | None = None
 
 
 def pose_note(pose: Pose, portrait: Portrait) -> str:
@@ -31,12 +34,16 @@ def pose_note(pose: Pose, portrait: Portrait) -> str:
 
 
 def class_page(
-    label: str, method: str, features: str, portrait: Portrait, cards: Sequence[Card] = ()
+    label: str,
+    method: str,
+    features: str,
+    portrait: Portrait,
+    cards: Sequence[Card] = (),
+    space: ShapeSpace | None = None,
 ) -> str:
-    maps = [
-        ("Shape", "how often each place is object", shaded(portrait.shape)),
-        ("Edges", "their mean strength", shaded(portrait.edges)),
-    ]
+    maps = [("Shape", "how often each place is object", shaded(portrait.shape))]
+    if portrait.edges is not None:
+        maps.append(("Edges", "their mean strength", shaded(portrait.edges)))
     if portrait.parts is not None:
         note = f"the likeliest of {portrait.parts.shape[2]}"
         maps.append(("Parts", note, part_map(portrait.shape, portrait.parts)))
@@ -48,4 +55,5 @@ def class_page(
         pictures=portrait.pictures,
         maps=[(name, note, data_uri(image, lossless=True)) for name, note, image in maps],
         cards=sorted(cards, key=lambda card: card.confidence),
+        space=space and section(space, [card.mark for card in cards if card.mark]),
     )

@@ -1,0 +1,106 @@
+"""Learns an FSA class from photos or frames."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from locus_video.features.looks import Eye
+from locus_video.fsa.chain import Picture
+from locus_video.fsa.em import fit
+from locus_video.fsa.finder import FactoredFinder
+from locus_video.fsa.model import FactoredModel
+from locus_video.fsa.placing import Placed
+from locus_video.fsa.recipe import ALIGNED, PLAIN, Recipe
+from locus_video.fsa.start import central_odds, central_presence, first_layers
+from locus_video.fsa.vocabulary import Vocabulary
+from locus_video.geometry import fit_pixels, size_of
+from locus_video.learning.photos.learner import learn_class
+from locus_video.learning.photos.records import Example, Finding, NothingFound
+from locus_video.model.class_model import ClassModel
+from locus_video.model.pose import BLOCK
+from locus_video.records import Floats, Size
+from locus_video.settings import Settings
+from locus_video.stages import side_by_side
+
+PICTURES_PER_DIMENSION = 3
+MOST_ELONGATED = 8.0
+GUIDING, FITTING = 0.8, 0.7  # the share of all the work, and that of the rest
+
+
+def learn_factors(
+    examples: Iterable[Example],
+    eye: Eye,
+    settings: Settings | None = None,
+    parts: int = 0,
+    progress: Callable[[float], None] = lambda share: None,
+) -> tuple[FactoredModel, list[Finding]]:
+    """The class that `examples` share, and what it finds in each. Raises NothingFound.
+
+    With `parts` of 0, the recipe chooses. `progress` is told the share of the work that is done.
+    """
+    examples, settings = list(examples), settings or Settings()
+    guide, done = None, 0.0
+    guesses: Sequence[Finding | None] = [None] * len(examples)
+    if not settings.plain:
+        guide, guesses = learn_class(examples, eye, settings, 0, lambda s: progress(GUIDING * s))
+        done = GUIDING
+    recipe = ALIGNED if guide else PLAIN
+    size = _grid_size(examples, guide, recipe)
+    placed = _teachers(examples, guesses, size)
+    dimensions = min(recipe.dimensions, max(2, len(placed) // PICTURES_PER_DIMENSION))
+    recipe = replace(recipe, parts=parts or recipe.parts, dimensions=dimensions)
+
+    vocabulary = Vocabulary.fit([each.view for each in placed], eye.features, recipe.words)
+    pictures = [each.picture(vocabulary.words(each.view), size) for each in placed]
+    known = [p for p, each in zip(pictures, placed, strict=True) if guide or each.is_told]
+    if not known:
+        pictures = [replace(picture, evidence=central_odds(size).ravel()) for picture in pictures]
+    start = first_layers(_presence(known, size), recipe.parts)
+    shapes, histograms = fit(
+        pictures, start, recipe, lambda share: progress(done + share * (1 - done) * FITTING)
+    )
+
+    model = FactoredModel(shapes, histograms, vocabulary, guide, np.empty((0, dimensions)))
+    finder = FactoredFinder(model, eye, settings)
+    pairs = zip(examples, guesses, strict=True)
+    findings = list(side_by_side(lambda pair: finder.conclude(*pair), pairs))
+    latents = [finding.latent for finding in findings if finding.latent is not None]
+    if not latents:
+        raise NothingFound
+    progress(1.0)
+    return replace(model, latents=np.array(latents, np.float32)), findings
+
+
+def _grid_size(examples: Sequence[Example], guide: ClassModel | None, recipe: Recipe) -> Size:
+    """Shaped like LOCUS's grid or, without one, like the usual photo."""
+    sizes = [size_of(guide.sums)] if guide else [size_of(example.image) for example in examples]
+    aspect = np.clip(np.median([w / h for w, h in sizes]), 1 / MOST_ELONGATED, MOST_ELONGATED)
+    across, down = fit_pixels((float(aspect), 1), recipe.grid_pixels / BLOCK**2, np.inf)
+    return BLOCK * across, BLOCK * down
+
+
+def _teachers(
+    examples: Sequence[Example], guesses: Sequence[Finding | None], size: Size
+) -> list[Placed]:
+    """The pictures to learn from. Those that LOCUS doubts would spoil the shapes."""
+    placed = []
+    least = "ok" if any(guess and guess.status == "ok" for guess in guesses) else "uncertain"
+    for example, guess in zip(examples, guesses, strict=True):
+        if guess is None:
+            placed.append(Placed.stretched(example, size))
+        elif guess.status == least and (found := Placed.guided(example, guess)):
+            placed.append(found)
+    if not placed:
+        raise NothingFound
+    return placed
+
+
+def _presence(known: Sequence[Picture], size: Size) -> Floats:
+    """The mean of the `known` masks, or without any a blob in the middle."""
+    if not known:
+        return central_presence(size)
+    presence = np.mean([picture.evidence > 0 for picture in known], axis=0).reshape(size[::-1])
+    if not presence.any():
+        raise NothingFound
+    return np.asarray(presence)

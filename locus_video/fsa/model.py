@@ -1,0 +1,96 @@
+"""A class learned by FSA, and its arrays in the model file."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from locus_video.fsa.chain import UNSEEN
+from locus_video.fsa.histograms import Histograms
+from locus_video.fsa.recipe import ALIGNED, PLAIN, Recipe
+from locus_video.fsa.shapes import Shapes
+from locus_video.fsa.vocabulary import Vocabulary, depth_of
+from locus_video.model.class_model import LONGEST_SIDE, ClassModel
+from locus_video.model.file import DamagedModel, ModelFile
+from locus_video.model.palette import Palette
+from locus_video.model.pose import BLOCK
+from locus_video.records import Floats, Size
+from locus_video.settings import MOST_PARTS
+
+MOST_DIMENSIONS, MOST_CLASSES, MOST_PICTURES = 32, 64, 10_000
+SHARES = 1e-9, 1.0
+
+
+@dataclass(frozen=True)
+class FactoredModel:
+    """`guide` is the LOCUS class that finds T and a first mask; the plain model has none.
+
+    `latents` (n, dimensions) are of the pictures that it was learned from, which may be a video's
+    frames, `in_sequence`.
+    """
+
+    shapes: Shapes
+    histograms: Histograms
+    vocabulary: Vocabulary
+    guide: ClassModel | None
+    latents: Floats
+    in_sequence: bool = False
+
+    @property
+    def recipe(self) -> Recipe:
+        return replace(ALIGNED if self.guide else PLAIN, words=len(self.vocabulary.means))
+
+    @property
+    def pose_size(self) -> Size:
+        """That of the canonical grid, over which the shapes' own grid is stretched."""
+        return self.guide.sums.shape[1::-1] if self.guide else self.shapes.size
+
+    def to_file(self) -> ModelFile:
+        arrays = {
+            "logits": self.shapes.weights,
+            "class_chances": self.histograms.chances,
+            "class_words": self.histograms.words,
+            "word_means": self.vocabulary.means,
+            "word_whitening": self.vocabulary.palette.whiten,
+            "latents": self.latents,
+            "in_sequence": np.array(self.in_sequence, np.float32),
+        }
+        guiding = self.guide.to_file().arrays if self.guide else {}
+        return ModelFile("fsa", self.vocabulary.features, {**guiding, **arrays})
+
+    @classmethod
+    def from_file(cls, file: ModelFile) -> "FactoredModel":
+        """Raises DamagedModel."""
+        guide = ClassModel.from_file(file) if "object" in file.arrays else None
+        shapes = _checked_shapes(file)
+        if not guide and (file.features == "dino" or any(side % BLOCK for side in shapes.size)):
+            raise DamagedModel("object")
+        chances = file.array("class_chances", 1 + shapes.parts, None, within=SHARES)
+        words = file.array("class_words", *chances.shape, None, within=SHARES)
+        latents = file.array("latents", None, shapes.dimensions)
+        (classes, count), depth = words.shape[1:], depth_of(file.features)
+        palette = Palette(
+            file.array("word_means", count, depth),
+            file.array("word_whitening", count, depth, depth),
+        )
+        if not (
+            1 <= classes <= MOST_CLASSES
+            and 1 <= count <= UNSEEN
+            and 1 <= len(latents) <= MOST_PICTURES
+            and (palette.whiten.diagonal(0, 1, 2) > 0).all()
+        ):
+            raise DamagedModel("class_words")
+        vocabulary, in_sequence = Vocabulary(file.features, palette), file.array("in_sequence")
+        return cls(
+            shapes, Histograms(chances, words), vocabulary, guide, latents, bool(in_sequence)
+        )
+
+
+def _checked_shapes(file: ModelFile) -> Shapes:
+    shapes = Shapes(file.array("logits", None, None, None, None))
+    if not (
+        2 <= shapes.dimensions <= MOST_DIMENSIONS
+        and 1 <= shapes.parts <= MOST_PARTS
+        and all(BLOCK <= side <= LONGEST_SIDE for side in shapes.size)
+    ):
+        raise DamagedModel("logits")
+    return shapes
