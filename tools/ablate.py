@@ -46,8 +46,7 @@ def measure(clips: Sequence[Case], options: Sequence[str]) -> tuple[float, float
 def main(
     folder: Path, only: list[str], split: str | None, rows: list[str], options: tuple[str, ...]
 ) -> None:
-    if unknown := [row for row in rows if row not in ROWS]:
-        raise click.UsageError(f"no row {', '.join(unknown)}; choose from {', '.join(ROWS)}")
+    arguments.check_rows(rows, ROWS)
     clips = datasets.find_clips(folder, only, split)
     measure(clips[:1], options)  # or the first row would pay for compiling and downloading
     full_j, full_cpu = measure(clips, options)

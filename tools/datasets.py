@@ -1,16 +1,18 @@
 """Where footage and its truth lie, in our folder layout and in DAVIS's."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import cast
 
+import av
 import click
 import cv2
 import numpy as np
 import PIL.Image
 
 from locus_video.records import Image, Mask
+from tools.encoding import FRAME_RATE, write_h264
 
 SAMPLES = Path(__file__).resolve().parent.parent / "samples"
 PHOTO_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".webp"}
@@ -39,7 +41,10 @@ def find_clips(root: Path, only: Sequence[str] = (), split: str | None = None) -
         ]
     else:
         clips = _cases(root, ("frames", "video.mp4"))
-    if split:
+    if split in ("held-out", "tuning"):
+        held_out = clips[2::3]
+        clips = [clip for clip in clips if (clip in held_out) == (split == "held-out")]
+    elif split:
         clips = _select(clips, _davis_split(root, split), root)
     return _select(clips, only, root)
 
@@ -98,6 +103,27 @@ def read_mask(path: Path) -> tuple[Mask, Mask]:
 
 def write_mask(path: Path, mask: Mask) -> None:
     PIL.Image.fromarray(mask).save(path)
+
+
+def write_clip(
+    folder: Path,
+    frames: Iterable[tuple[Image, Mask | None]],
+    rate: int = FRAME_RATE,
+    preset: str = "veryfast",
+    crf: int = 16,
+) -> Case:
+    """RGB pictures and whatever truth they have, in our layout."""
+    clip = Case(folder.name, folder / "video.mp4", folder / "truth")
+    clip.truth.mkdir(parents=True, exist_ok=True)
+
+    def pictures() -> Iterator[av.VideoFrame]:
+        for index, (picture, truth) in enumerate(frames):
+            if truth is not None:
+                write_mask(clip.truth / frame_mask_name(index), truth)
+            yield av.VideoFrame.from_ndarray(picture)
+
+    write_h264(clip.source, pictures(), preset, crf, rate)
+    return clip
 
 
 def frame_mask_name(index: int) -> str:

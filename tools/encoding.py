@@ -8,9 +8,11 @@ import av
 FRAME_RATE = 24
 
 
-def write_h264(path: Path, frames: Iterable[av.VideoFrame], preset: str, crf: int) -> None:
+def write_h264(
+    path: Path, frames: Iterable[av.VideoFrame], preset: str, crf: int, rate: int = FRAME_RATE
+) -> None:
     with av.open(str(path), "w", options={"movflags": "+faststart"}) as container:
-        stream = container.add_stream("libx264", FRAME_RATE, {"preset": preset, "crf": str(crf)})
+        stream = container.add_stream("libx264", rate, {"preset": preset, "crf": str(crf)})
         assert isinstance(stream, av.VideoStream)
         stream.cctx.pix_fmt = "yuv420p"
         stream.cctx.thread_type = "FRAME"  # as the ffmpeg command has it

@@ -25,9 +25,15 @@ def main() -> None:
 @arguments.only
 @arguments.split
 @click.option("--peer", type=click.Choice(VIDEO_PEERS), help=PEER_HELP)
+@click.option("--hint", is_flag=True, help="Give each clip's first true mask as --mask.")
 @arguments.passed_on
 def video(
-    folder: Path, only: list[str], split: str | None, peer: str | None, options: tuple[str, ...]
+    folder: Path,
+    only: list[str],
+    split: str | None,
+    peer: str | None,
+    hint: bool,
+    options: tuple[str, ...],
 ) -> None:
     """Print J, boundary F, pooled F1 and flicker for each clip.
 
@@ -45,7 +51,8 @@ def video(
                 VIDEO_PEERS[peer], clip, masks, map(datasets.frame_mask_name, count())
             )
         else:
-            run_locus_video(clip.source, "--masks", masks, *options)
+            hints = ["--mask", _first_truth(clip, masks.with_name("hint.png"))] if hint else []
+            run_locus_video(clip.source, "--masks", masks, *hints, *options)
         return scoring.score_clip(clip, masks) | {"flicker": scoring.flicker(clip, masks)}
 
     _print_scores(datasets.find_clips(folder, only, split), score)
@@ -74,6 +81,13 @@ def photos(folder: Path, only: list[str], peer: str | None, options: tuple[str, 
     _print_scores(datasets.find_photo_classes(folder, only), score)
 
 
+def _first_truth(clip: Case, copy: Path) -> str:
+    """The hint's value. The copy has all objects as one, and no unlabelled pixels."""
+    first = min(clip.truth.glob("[0-9]*.png"))
+    datasets.write_mask(copy, datasets.read_mask(first)[0])
+    return f"{int(first.stem)}:{copy}"
+
+
 def _write_peer_masks(peer: Peer, case: Case, masks: Path, names: Iterable[str]) -> None:
     masks.mkdir()
     for mask, name in zip(peer(datasets.read_bgr(case.source)), names, strict=False):
@@ -81,18 +95,11 @@ def _write_peer_masks(peer: Peer, case: Case, masks: Path, names: Iterable[str])
 
 
 def _print_scores(cases: list[Case], score: Callable[[Case, Path], Scores]) -> None:
-    width = max(len("mean"), *(len(case.name) for case in cases))
-
-    def print_row(name: str, row: Scores) -> None:
-        cells = (f"{measure} {value:6.2f}" for measure, value in row.items())
-        click.echo("   ".join([name.ljust(width), *cells]))
-
-    rows = []
-    for case in cases:
+    def in_scratch(case: Case) -> Scores:
         with scratch_folder() as scratch:
-            rows.append(score(case, scratch / "masks"))
-        print_row(case.name, rows[-1])
-    print_row("mean", scoring.mean_scores(rows))
+            return score(case, scratch / "masks")
+
+    scoring.print_scores({case.name: case for case in cases}, in_scratch)
 
 
 if __name__ == "__main__":

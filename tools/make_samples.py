@@ -2,26 +2,16 @@
 
 from pathlib import Path
 
-import av
 import click
 import PIL.Image
 
 from tools import datasets
-from tools.encoding import FRAME_RATE, write_h264
+from tools.encoding import FRAME_RATE
 from tools.scenes.shots import portraits, trotting_clip
 
 SEED = 5
 CLIP_FRAMES = 3 * FRAME_RATE
 PHOTO_COUNT = 16
-
-
-def write_clip(folder: Path) -> None:
-    (folder / "truth").mkdir(parents=True, exist_ok=True)
-    frames = []
-    for index, (picture, truth) in enumerate(trotting_clip(SEED, CLIP_FRAMES)):
-        frames.append(av.VideoFrame.from_ndarray(picture))
-        datasets.write_mask(folder / "truth" / datasets.frame_mask_name(index), truth)
-    write_h264(folder / "video.mp4", frames, preset="slow", crf=19)
 
 
 def write_photos(folder: Path) -> None:
@@ -38,7 +28,7 @@ def write_photos(folder: Path) -> None:
     "folder", type=click.Path(file_okay=False, path_type=Path), default=datasets.SAMPLES
 )
 def main(folder: Path) -> None:
-    write_clip(folder / "fox")
+    datasets.write_clip(folder / "fox", trotting_clip(SEED, CLIP_FRAMES), preset="slow", crf=19)
     write_photos(folder / "foxes")
     click.echo(f"wrote {folder / 'fox'} and {folder / 'foxes'}")
 

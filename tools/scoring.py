@@ -1,11 +1,11 @@
 """Score a folder of masks against the truth of a clip or a photo class."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import pairwise
 from pathlib import Path
 from statistics import fmean
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import click
 import cv2
@@ -16,6 +16,7 @@ from tools import datasets, metrics
 from tools.datasets import Case
 
 Scores = dict[str, float]
+Subject = TypeVar("Subject")
 
 
 class _ScoredFrame(NamedTuple):
@@ -72,6 +73,24 @@ def mean_scores(rows: Iterable[Scores]) -> Scores:
         for name, value in row.items():
             columns.setdefault(name, []).extend([] if math.isnan(value) else [value])
     return {name: fmean(values) if values else math.nan for name, values in columns.items()}
+
+
+def print_scores(
+    subjects: Mapping[str, Subject], score: Callable[[Subject], Scores], with_mean: bool = True
+) -> None:
+    """A row for each subject, as soon as it is scored."""
+    width = max(map(len, ["mean", *subjects]))
+
+    def print_row(name: str, row: Scores) -> None:
+        cells = (f"{measure} {value:6.2f}" for measure, value in row.items())
+        click.echo("   ".join([name.ljust(width), *cells]))
+
+    rows = []
+    for name, subject in subjects.items():
+        rows.append(score(subject))
+        print_row(name, rows[-1])
+    if with_mean:
+        print_row("mean", mean_scores(rows))
 
 
 def _read_pair(mask_path: Path, truth_path: Path) -> tuple[Mask, Mask]:
