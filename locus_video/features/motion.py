@@ -13,7 +13,7 @@ from locus_video.records import Floats, Image
 
 FLOW_PIXELS = 208 * 117
 SMALLEST_SIDE = 24  # DIS needs room for its patches
-REFINEMENTS = 2
+PATCH_STRIDE, DESCENTS, REFINEMENTS = 6, 8, 1
 BAR_LEVEL = 6  # black bars are no brighter than this
 
 
@@ -50,6 +50,8 @@ class FlowMeter:
             self._size, self._dis = size, cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
             self._dis.setFinestScale(0)
             self._dis.setVariationalRefinementIterations(REFINEMENTS)
+            self._dis.setPatchStride(PATCH_STRIDE)
+            self._dis.setGradientDescentIterations(DESCENTS)
         measured = self._dis.calc(grey_part, other_part, None)  # type: ignore[call-overload]
         placement = onto_box(size, inner)
         camera = placement @ fit_camera(measured) @ np.linalg.inv(placement)

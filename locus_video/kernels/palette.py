@@ -17,14 +17,30 @@ def likeliest_component(planes: Floats, means: Floats, whiten: Floats, offsets: 
     depth, count = planes.shape
     winners = np.zeros(count, np.uint8)
     best, cost = np.empty(CHUNK, np.float32), np.empty(CHUNK, np.float32)
-    along = np.empty(CHUNK, np.float32)
+    along, winner = np.empty(CHUNK, np.float32), np.zeros(CHUNK, np.float32)
     for start in range(0, count, CHUNK):
         n = min(CHUNK, count - start)
-        winner = winners[start : start + n]
+        first, second, third = (
+            planes[0, start:],
+            planes[1 % depth, start:],
+            planes[2 % depth, start:],
+        )
         best[:] = np.inf
         for k in range(len(means)):
-            cost[:] = offsets[k]
-            for row in range(depth):
+            if depth < 3:
+                cost[:] = offsets[k]
+            else:  # colour's three rows in one pass, which stays in registers
+                (a, _, _), (b, c, _), (d, e, f) = (
+                    whiten[k, 0, :3],
+                    whiten[k, 1, :3],
+                    whiten[k, 2, :3],
+                )
+                p, q, r, offset = means[k, 0], means[k, 1], means[k, 2], np.float32(offsets[k])
+                for i in range(n):
+                    x, y, z = first[i] - p, second[i] - q, third[i] - r
+                    u, v, w = a * x, b * x + c * y, d * x + e * y + f * z
+                    cost[i] = offset + u * u + v * v + w * w
+            for row in range(0 if depth < 3 else 3, depth):
                 origin = np.float32(0)
                 for column in range(row + 1):
                     origin -= whiten[k, row, column] * means[k, column]
@@ -35,9 +51,12 @@ def likeliest_component(planes: Floats, means: Floats, whiten: Floats, offsets: 
                         along[i] += weight * plane[i]
                 for i in range(n):
                     cost[i] += along[i] * along[i]
+            number = np.float32(k)
             for i in range(n):
-                winner[i] = k if cost[i] < best[i] else winner[i]
-                best[i] = min(best[i], cost[i])
+                winner[i] = number if cost[i] < best[i] else winner[i]
+                best[i] = cost[i] if cost[i] < best[i] else best[i]
+        for i in range(n):
+            winners[start + i] = np.uint8(winner[i])
     return winners
 
 

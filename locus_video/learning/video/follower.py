@@ -22,7 +22,7 @@ from locus_video.learning.video.track import Track
 from locus_video.model.palette import Palette
 from locus_video.records import Floats
 
-PIXELS = 40_000  # for all of a frame's views together
+PIXELS = 30_000  # for all of a frame's views together
 MARGIN = 0.12
 # A loose part joins a body within this share of its side. Among many movers it may be another.
 GAPS = {"subject": 0.35, "hinted": 0.35, "every mover": 0.15}

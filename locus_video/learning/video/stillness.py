@@ -26,12 +26,14 @@ def camera_is_fixed(keys: Sequence[Key], was_fixed: bool) -> bool:
     if not others:
         return was_fixed
     shares = [still_share(first, other) for other in others]
-    if np.percentile(shares, 25) > MOSTLY:
+    low, middle = np.percentile(shares, [25, 50])
+    if low > MOSTLY:
         return True
     steps = [m.back for key in keys for m in key.stretch[::3] if m.back]
     speeds = [np.abs(camera_flow(s.camera, *size_of(s.flow))[::8, ::8]).mean() for s in steps]
     calm = np.percentile(speeds or [0], 25) < CREEP
-    return bool(calm and np.median(shares) > PARTLY * (0.3 if was_fixed else 1))
+    crowded = was_fixed and max(shares) < MOSTLY and middle > PARTLY / 3
+    return bool(calm and (low > PARTLY or crowded))
 
 
 def plate_of(keys: Sequence[Key], size: Size) -> Plate:
