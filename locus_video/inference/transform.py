@@ -12,6 +12,7 @@ from locus_video.records import Floats
 
 SCALE_STEP = 1.2
 MOST_CLIMBS = 12
+MIRROR_COST = 0.015  # of the score, so that a symmetric object is not mirrored by chance
 COARSE = 4  # a cold search takes this many grid pixels as one
 
 
@@ -99,5 +100,6 @@ def search(
                 [0, 0, 1],
             ]
         )
-        found.append(climb(gains, observed, start, thorough=True))
+        matrix, score = climb(gains, observed, start, thorough=True)
+        found.append((matrix, score - mirror * MIRROR_COST * abs(score)))
     return max(found, key=lambda pair: pair[1])

@@ -141,13 +141,19 @@ def test_cold_search_recovers_place_scale_and_mirror(drawn: Drawn) -> None:
 def test_facings_follow_the_majority() -> None:
     wedge = np.tri(20, dtype=np.float32)
     assert facings([wedge[:, ::-1], wedge, wedge]).tolist() == [-1, 1, 1]
+    assert facings([1 - 0.05 * wedge[:, ::-1], 1 - 0.05 * wedge]).tolist() == [1, 1]
 
 
 def test_pieces() -> None:
     mask = np.zeros((60, 200), bool)
     mask[:50, :50] = mask[:5, 58:62] = mask[:40, 100:140] = mask[:5, 190:] = True
-    assert owners_of(mask, None)[0, [0, 60, 120, 195]].tolist() == [SUBJECT, SUBJECT, OTHER, 0]
-    assert owners_of(mask, np.ones(mask.shape))[0, 195] == SUBJECT
+    assert owners_of(mask, None, 0.15)[0, [0, 60, 120, 195]].tolist() == [
+        SUBJECT,
+        SUBJECT,
+        OTHER,
+        0,
+    ]
+    assert owners_of(mask, np.ones(mask.shape), 0.15)[0, 195] == SUBJECT
 
 
 def test_a_signature_ignores_strangers() -> None:

@@ -12,6 +12,7 @@ from locus_video.records import Floats
 
 SPAN = 2.0  # standard deviations from an object's centroid to its box
 MOST_ELONGATED = 16.0
+LEAST_ASYMMETRY = 0.05  # of the shapes' area; below it, as for faces, none counts as mirrored
 
 
 def align(studies: Sequence[Study], grid_pixels: int) -> None:
@@ -41,7 +42,9 @@ def facings(shapes: Sequence[Floats]) -> Floats:
     A mirror negates a shape's asymmetric part, so the sign of that part's main component tells.
     """
     asymmetries = np.array([(shape - shape[:, ::-1]).ravel() for shape in shapes])
-    signs = np.where(np.linalg.eigh(asymmetries @ asymmetries.T)[1][:, -1] < 0, -1.0, 1.0)
+    strengths, components = np.linalg.eigh(asymmetries @ asymmetries.T)
+    lopsided = strengths[-1] > LEAST_ASYMMETRY * np.sum(shapes)
+    signs = np.where(lopsided & (components[:, -1] < 0), -1.0, 1.0)
     return signs * np.sign(signs.sum() + 0.5 * signs[0])
 
 

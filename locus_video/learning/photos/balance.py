@@ -12,7 +12,8 @@ class Balance:
 
     The appearance's log-odds are capped at `limit`, then weighed by `appearance`; `ridge`
     regularises its rule, per look. `background` weighs the background's edges, and `bias` is added
-    to all. `first_rules` hold until there is a class shape.
+    to all. `first_rules` hold until there is a class shape, and until then `near` says how far
+    apart an object's pieces can be. `part_sharpness` weighs the parts' mean tokens.
 
     A glance is so many patches and pixels. The `close` one is of the object alone.
     """
@@ -23,6 +24,7 @@ class Balance:
     ridge: float
     background: float
     bias: float
+    near: float
     first_rules: Rules
     rules: Rules
     wide: tuple[int, int]
@@ -41,6 +43,7 @@ NETWORK = Balance(
     ridge=1e-4,
     background=0.0,
     bias=0.15,
+    near=0.05,
     first_rules=Rules(shape=0.0, edges=0.0, palette=2.0, smoothness=4.0),
     rules=Rules(shape=0.8, edges=0.4, palette=2.0, smoothness=4.0, stiffness=0.25),
     wide=(300, 30_000),
@@ -59,6 +62,7 @@ PLAIN = Balance(
     ridge=2e-3,
     background=0.5,
     bias=-0.1,
+    near=0.15,
     first_rules=Rules(0.0, 0.0, palette=1.0, smoothness=4.0, reach=0.5, palette_fits=3),
     rules=Rules(1.0, 0.5, 1.0, 6.0, stiffness=0.3, reach=0.12, palette_fits=3, echo=False),
     wide=(200, 25_000),
@@ -73,6 +77,8 @@ PLAIN = Balance(
 
 def balance_for(features: Features, settings: Settings) -> Balance:
     balance = NETWORK if features == "dino" else PLAIN
+    if not settings.uses("shape"):  # a local palette needs a shape to hold it
+        balance = replace(balance, rules=replace(balance.first_rules, edges=balance.rules.edges))
     return replace(
         balance,
         appearance=balance.appearance * settings.uses("appearance"),

@@ -86,15 +86,16 @@ class Study:
         if template:
             pose = self.pose or Pose.rigid(np.eye(3), size_of(template.shape))
             instances = [Instance(template, pose, cold=not self.pose, rough=self._rough)]
-            if self.pose:
+            if self.pose and self.balance.rules.shape:
                 expected = pose.lay(instances[0].presence, view.placement, view.size)
+        divide = partial(owners_of, expected=expected, near=self.balance.near)
         swept = sweep(
             view,
             self.glance.components,
             self._evidence(appearance, expected is not None, background),
             self.balance.rules if template else self.balance.first_rules,
             instances,
-            partial(owners_of, expected=np.ones(view.size[::-1]) if self.is_told else expected),
+            (lambda mask: mask.view(np.uint8)) if self.is_told else divide,
         )
         kept, found = swept.owners > 0, swept.posterior
         self.posterior = Posterior(kept, found.probability * (kept | ~found.mask))
