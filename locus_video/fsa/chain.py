@@ -15,15 +15,27 @@ from locus_video.records import Floats, Image
 
 UNSEEN = 255  # the word of a place that lies outside its photo
 SUREST = 12.0  # log-odds
+WRONG_HINT = 0.1
 CLASS_WORTH = 100.0  # the independent pixels that a picture is worth in choosing classes
 
 
 @dataclass(frozen=True)
 class Picture:
-    """Each place's `words`, and the log-odds of object from outside the model, as flat rows."""
+    """Each place's `words`, and what is known of it from outside the model, as flat rows.
+
+    `evidence` is the log-odds of object. `hints` are likely parts, from 1; 0 is no hint.
+    """
 
     words: Image
     evidence: Floats
+    hints: Image | None = None
+
+
+def hint_likes(hints: Image, parts: int) -> Floats:
+    """(parts, ...): the likelihood of the `hints` under each part."""
+    table = np.where(np.eye(parts, parts + 1, 1), 1, WRONG_HINT).astype(np.float32)
+    table[:, 0] = 1
+    return table.take(hints, axis=1)
 
 
 class Chain:
@@ -42,6 +54,8 @@ class Chain:
         self._random = np.random.default_rng(seed)
         odds = picture.evidence.clip(-SUREST, SUREST).astype(np.float32)
         self._told = np.repeat([sigmoid(-odds), sigmoid(odds)], (1, shapes.parts), axis=0)
+        if picture.hints is not None:
+            self._told[1:] *= hint_likes(picture.hints, shapes.parts)
         self.latent: Floats = np.zeros(shapes.dimensions)
         self.shares = layer_shares(shapes.flat, self.latent, self._told)
         self._draw_layers()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from locus_video.fsa.axes import by_outline, standardised
 from locus_video.fsa.chain import Chain, Picture
 from locus_video.fsa.histograms import Histograms
 from locus_video.fsa.recipe import Recipe
@@ -47,7 +48,7 @@ def fit(
             latents = first_latents(shares[:, 0].reshape(-1, *start.shape[1:]), recipe.dimensions)
         climbs = recipe.climbs if turn else FIRST_CLIMBS
         shapes = ShapeFit(latents, shares, recipe.ridge, recipe.smoothness).climb(shapes, climbs)
-        shapes, latents = _standardised(shapes, latents)
+        shapes, latents = standardised(shapes, latents)
         for chain, latent in zip(chains, latents, strict=True):
             chain.latent = latent
         histograms = Histograms.fit(
@@ -55,7 +56,7 @@ def fit(
             np.array([chain.memberships for chain in chains]),
         )
         progress((turn + 1) / recipe.rounds)
-    return _ranked(shapes), histograms
+    return shapes.rebased(np.zeros(shapes.dimensions), by_outline(shapes)), histograms
 
 
 def explain(
@@ -70,24 +71,3 @@ def explain(
         latents.append(chain.step(shapes, histograms))
         palettes.append(chain.palettes)
     return Explanation(np.mean(latents, axis=(0, 1)), np.mean(palettes, axis=0))
-
-
-def _standardised(shapes: Shapes, latents: Floats) -> tuple[Shapes, Floats]:
-    """Move the pictures' mean and spread into the weights, which EM alone does very slowly.
-
-    One imagined picture from the prior keeps the spread regular when there are few.
-    """
-    mean = latents.mean(axis=0)
-    centred = latents - mean
-    spread = (centred.T @ centred + np.eye(len(mean))) / (len(latents) + 1)
-    variances, directions = np.linalg.eigh(spread)
-    root = directions * np.sqrt(variances) @ directions.T
-    return shapes.rebased(mean, root), centred @ np.linalg.inv(root)
-
-
-def _ranked(shapes: Shapes) -> Shapes:
-    """Turn the latent space so that its first dimensions change the outline most."""
-    steps = np.eye(shapes.dimensions)
-    changes = np.array([(shapes.shares(v)[0] - shapes.shares(-v)[0]).ravel() for v in steps])
-    directions = np.linalg.eigh(changes @ changes.T)[1][:, ::-1]
-    return shapes.rebased(np.zeros(shapes.dimensions), directions)

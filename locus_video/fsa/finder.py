@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from locus_video.features.looks import Eye
+from locus_video.fsa.chain import hint_likes
 from locus_video.fsa.em import explain
 from locus_video.fsa.model import FactoredModel
 from locus_video.fsa.placing import Placed
@@ -52,6 +53,8 @@ class FactoredFinder:
         odds = placed.evidence + SAY * _object_odds(joint).clip(-LIMIT, LIMIT)
         found = cut(odds, placed.view.lab, SMOOTHNESS)
         piece = Piece(placed.view, found.mask.view(np.uint8), found.probability)
+        if placed.hints is not None:
+            joint[1:] *= hint_likes(placed.hints, len(joint) - 1)
         return replace(guess, piece=piece, parts=_part_map(joint), latent=latent)
 
     def _plainly(self, placed: Placed) -> Finding:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
 from locus_video.features.looks import Eye
@@ -12,7 +13,7 @@ from locus_video.fsa.finder import FactoredFinder
 from locus_video.fsa.model import FactoredModel
 from locus_video.fsa.placing import Placed
 from locus_video.fsa.recipe import ALIGNED, PLAIN, Recipe
-from locus_video.fsa.start import central_odds, central_presence, first_layers
+from locus_video.fsa.start import central_odds, central_presence, compact_parts, first_layers
 from locus_video.fsa.vocabulary import Vocabulary
 from locus_video.geometry import fit_pixels, size_of
 from locus_video.learning.photos.learner import learn_class
@@ -40,23 +41,29 @@ def learn_factors(
     With `parts` of 0, the recipe chooses. `progress` is told the share of the work that is done.
     """
     examples, settings = list(examples), settings or Settings()
-    guide, done = None, 0.0
+    recipe = PLAIN if settings.plain else ALIGNED
+    parts, guide, done = parts or recipe.parts, None, 0.0
     guesses: Sequence[Finding | None] = [None] * len(examples)
     if not settings.plain:
-        guide, guesses = learn_class(examples, eye, settings, 0, lambda s: progress(GUIDING * s))
+        guide, guesses = learn_class(
+            examples, eye, settings, parts, lambda s: progress(GUIDING * s)
+        )
         done = GUIDING
-    recipe = ALIGNED if guide else PLAIN
     size = _grid_size(examples, guide, recipe)
     placed = _teachers(examples, guesses, size)
     dimensions = min(recipe.dimensions, max(2, len(placed) // PICTURES_PER_DIMENSION))
-    recipe = replace(recipe, parts=parts or recipe.parts, dimensions=dimensions)
+    recipe = replace(recipe, dimensions=dimensions)
 
     vocabulary = Vocabulary.fit([each.view for each in placed], eye.features, recipe.words)
     pictures = [each.picture(vocabulary.words(each.view), size) for each in placed]
     known = [p for p, each in zip(pictures, placed, strict=True) if guide or each.is_told]
     if not known:
         pictures = [replace(picture, evidence=central_odds(size).ravel()) for picture in pictures]
-    start = first_layers(_presence(known, size), recipe.parts)
+    presence = _presence(known, size)
+    if guide and guide.parts:
+        start = first_layers(presence, cv2.resize(guide.parts.index, size).transpose(2, 0, 1))
+    else:
+        start = first_layers(presence, compact_parts(presence, parts))
     shapes, histograms = fit(
         pictures, start, recipe, lambda share: progress(done + share * (1 - done) * FITTING)
     )

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from locus_video.fsa.axes import by_cycle
 from locus_video.fsa.chain import UNSEEN
 from locus_video.fsa.histograms import Histograms
 from locus_video.fsa.recipe import ALIGNED, PLAIN, Recipe
@@ -22,7 +23,7 @@ SHARES = 1e-9, 1.0
 
 @dataclass(frozen=True)
 class FactoredModel:
-    """`guide` is the LOCUS class that finds T and a first mask; the plain model has none.
+    """`guide` is the LOCUS class that finds T, a first mask and parts; the plain model has none.
 
     `latents` (n, dimensions) are of the pictures that it was learned from, which may be a video's
     frames, `in_sequence`.
@@ -44,6 +45,12 @@ class FactoredModel:
         """That of the canonical grid, over which the shapes' own grid is stretched."""
         return self.guide.sums.shape[1::-1] if self.guide else self.shapes.size
 
+    def as_sequence(self) -> "FactoredModel":
+        """For pictures that are frames in order: with their loop in the first two dimensions."""
+        axes = by_cycle(self.shapes, self.latents).astype(np.float32)
+        shapes = self.shapes.rebased(np.zeros(len(axes)), axes)
+        return replace(self, shapes=shapes, latents=self.latents @ axes, in_sequence=True)
+
     def to_file(self) -> ModelFile:
         arrays = {
             "logits": self.shapes.weights,
@@ -64,6 +71,8 @@ class FactoredModel:
         shapes = _checked_shapes(file)
         if not guide and (file.features == "dino" or any(side % BLOCK for side in shapes.size)):
             raise DamagedModel("object")
+        if guide and not (guide.parts and guide.parts.index.shape[2] == shapes.parts):
+            raise DamagedModel("part_index")
         chances = file.array("class_chances", 1 + shapes.parts, None, within=SHARES)
         words = file.array("class_words", *chances.shape, None, within=SHARES)
         latents = file.array("latents", None, shapes.dimensions)

@@ -1,6 +1,6 @@
 """Lays the shapes' grid on a photo: by LOCUS's T, or plainly stretched over all of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -19,12 +19,13 @@ GUIDE_LIMIT = 4.0  # log-odds; a cut is surer of itself than it should be
 
 @dataclass(frozen=True)
 class Placed:
-    """A `view` of a photo, the log-odds of object on it from outside FSA, and the class's pose."""
+    """A `view` of a photo and the class's `pose`. The rest is as in a `Picture`, on the view."""
 
     view: View
     evidence: Floats
     pose: Pose
     is_told: bool
+    hints: Image | None = None
 
     @classmethod
     def stretched(cls, example: Example, size: Size) -> "Placed":
@@ -42,7 +43,8 @@ class Placed:
         soft = (piece.probability - HARD_SHARE * (piece.owners > 0)) / (1 - HARD_SHARE)
         soft = soft.astype(np.float32).clip(1e-4, 1 - 1e-4)
         odds = np.log(soft / (1 - soft)).clip(-GUIDE_LIMIT, GUIDE_LIMIT)
-        return cls._told(example, piece.view, odds, finding.pose)
+        hints = None if finding.parts is None else finding.parts * (piece.owners > 0)
+        return replace(cls._told(example, piece.view, odds, finding.pose), hints=hints)
 
     @classmethod
     def _told(cls, example: Example, view: View, odds: Floats, pose: Pose) -> "Placed":
@@ -57,13 +59,13 @@ class Placed:
         """
         to_photo = self.pose.transform @ rescaling(size, self.pose.size)
         to_view = np.linalg.inv(self.view.placement) @ to_photo
-        flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
-        gathered = cv2.warpAffine(words, to_view[:2], size, flags=flags, borderValue=(UNSEEN,))
+        words = _nearest(words, to_view, size, UNSEEN)
+        hints = None if self.hints is None else _nearest(self.hints, to_view, size, 0).ravel()
         places = apply(to_photo, pixel_grid(*size)) + 0.5
         in_photo = ((places >= 0) & (places <= self.view.whole)).all(axis=2)
         evidence = resample(self.evidence, to_view, size)
-        evidence = np.where(gathered == UNSEEN, -GUIDE_LIMIT * in_photo, evidence)
-        return Picture(gathered.astype(np.uint8).ravel(), evidence.ravel())
+        evidence = np.where(words == UNSEEN, -GUIDE_LIMIT * in_photo, evidence)
+        return Picture(words.ravel(), evidence.ravel(), hints)
 
     def lay(self, planes: Floats) -> Floats:
         """`planes` (n, rows, columns) of the grid on the view. Past the grid, its rim repeats."""
@@ -71,3 +73,9 @@ class Placed:
         return np.array(
             [resample(p, to_grid @ self.view.placement, self.view.size) for p in planes]
         )
+
+
+def _nearest(labels: Image, to_source: Floats, size: Size, outside: int) -> Image:
+    flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
+    found = cv2.warpAffine(labels, to_source[:2], size, flags=flags, borderValue=(outside,))
+    return np.asarray(found, np.uint8)

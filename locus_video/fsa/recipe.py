@@ -50,7 +50,7 @@ ALIGNED = Recipe(
     own_share=0.5,
     colour=0.5,
     ridge=0.05,
-    smoothness=0.1,
+    smoothness=0.3,
     rounds=15,
     slices=6,
 )

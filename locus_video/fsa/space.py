@@ -30,7 +30,7 @@ class ShapeSpace:
 
     @property
     def dimensions(self) -> int:
-        """The first of them changes the outline most."""
+        """In order of their effect on the outline, but a video's first two hold its loop."""
         return self._model.shapes.dimensions
 
     @property

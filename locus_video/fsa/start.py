@@ -7,6 +7,7 @@ from locus_video.geometry import pixel_grid, size_of
 from locus_video.learning.photos.division import clusters
 from locus_video.records import Floats, Size
 
+RAREST = 0.01
 BLUR = 0.03  # of the grid's mean side
 CENTRAL_SHARE, CENTRAL_FALL = 0.9, 3.6
 PULL_AT_MIDDLE, PULL_FALL = -0.15, 1.3  # log-odds
@@ -27,17 +28,22 @@ def _off_centre(size: Size) -> Floats:
     return np.square((2 * pixel_grid(*size) + 1) / np.array(size, np.float32) - 1).sum(axis=2)
 
 
-def first_layers(presence: Floats, parts: int) -> Floats:
-    """(1 + parts, rows, columns): a mean shape, divided softly into compact parts."""
+def compact_parts(presence: Floats, parts: int) -> Floats:
+    """(parts, rows, columns): how near each place is to each of some clusters in a mean shape."""
     places = pixel_grid(*size_of(presence))
     inside = places[presence >= 0.5 * presence.max()]
     labels = clusters(inside, parts)
     members = np.eye(parts)[labels]
     middles = members.T @ inside / (members.sum(axis=0)[:, None] + 1e-6)
     distances = np.square(places - middles[:, None, None]).sum(axis=3)
-    nearness = (1 + distances * parts / len(inside)) ** -4
-    presence = presence.clip(0.01, 0.99)
-    return np.array([1 - presence, *(presence * nearness / nearness.sum(axis=0))], np.float32)
+    return np.asarray((1 + distances * parts / len(inside)) ** -4)
+
+
+def first_layers(presence: Floats, weights: Floats) -> Floats:
+    """(1 + parts, rows, columns): a mean shape, divided among the parts by their `weights`."""
+    presence = presence.clip(RAREST, 1 - RAREST)
+    weights = weights + RAREST * weights.max(axis=0) + 1e-30
+    return np.array([1 - presence, *(presence * weights / weights.sum(axis=0))], np.float32)
 
 
 def first_latents(masks: Floats, dimensions: int) -> Floats:

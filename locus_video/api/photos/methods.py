@@ -1,7 +1,7 @@
 """The one place that chooses between methods. All else about photos is the same for each."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -105,7 +105,7 @@ def _open_fsa(file: ModelFile) -> Learned:
 
 
 def _fsa_of_frames(frames: Iterable[Example], eye: Eye) -> ModelFile:
-    return replace(learn_factors(frames, eye)[0], in_sequence=True).to_file()
+    return learn_factors(frames, eye)[0].as_sequence().to_file()
 
 
 WAYS: dict[Method, Way] = {
