@@ -47,9 +47,7 @@ def video(
 
     def score(clip: Case, masks: Path) -> Scores:
         if peer:
-            _write_peer_masks(
-                VIDEO_PEERS[peer], clip, masks, map(datasets.frame_mask_name, count())
-            )
+            write_peer_masks(VIDEO_PEERS[peer], clip, masks, map(datasets.frame_mask_name, count()))
         else:
             hints = ["--mask", _first_truth(clip, masks.with_name("hint.png"))] if hint else []
             run_locus_video(clip.source, "--masks", masks, *hints, *options)
@@ -72,7 +70,7 @@ def photos(folder: Path, only: list[str], peer: str | None, options: tuple[str, 
     def score(group: Case, masks: Path) -> Scores:
         if peer:
             names = map(datasets.photo_mask_name, datasets.list_photos(group.source))
-            _write_peer_masks(PHOTO_PEERS[peer], group, masks, names)
+            write_peer_masks(PHOTO_PEERS[peer], group, masks, names)
         else:
             model = masks.with_name("model.npz")
             run_locus_video("learn", group.source, model, "--masks", masks, *options)
@@ -88,7 +86,7 @@ def _first_truth(clip: Case, copy: Path) -> str:
     return f"{int(first.stem)}:{copy}"
 
 
-def _write_peer_masks(peer: Peer, case: Case, masks: Path, names: Iterable[str]) -> None:
+def write_peer_masks(peer: Peer, case: Case, masks: Path, names: Iterable[str]) -> None:
     masks.mkdir()
     for mask, name in zip(peer(datasets.read_bgr(case.source)), names, strict=False):
         datasets.write_mask(masks / name, mask)

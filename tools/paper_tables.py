@@ -38,7 +38,7 @@ def main() -> None:
 def segmentation(folder: Path, only: list[str]) -> None:
     """Table 1: pixel accuracy, and J in brackets, learning from all of a class's photos."""
     classes = datasets.find_photo_classes(folder, only or SEGMENTED)
-    _print_head(["features", *(case.name for case in classes)])
+    print_head(["features", *(case.name for case in classes)])
     for name, (features, without) in ROWS.items():
         cells = []
         for case in classes:
@@ -50,7 +50,7 @@ def segmentation(folder: Path, only: list[str]) -> None:
                 cells.append(
                     "{accuracy:.1f} ({J:.1f})".format(**scoring.score_photo_class(case, masks))
                 )
-        _print_row([name, *cells])
+        print_row([name, *cells])
 
 
 @main.command()
@@ -67,31 +67,31 @@ def recognition(folder: Path, only: list[str], features: Features) -> None:
             photos = datasets.list_photos(images) if images.is_dir() else []
             if len(photos) <= TO_LEARN:
                 raise click.ClickException(f"{images} needs more than {TO_LEARN} photos")
-            _copy(photos[:TO_LEARN], scratch / "learn" / name)
-            _copy(photos[TO_LEARN:], scratch / "test" / name)
+            copy_photos(photos[:TO_LEARN], scratch / "learn" / name)
+            copy_photos(photos[TO_LEARN:], scratch / "test" / name)
         for model in models:
             locus_video.learn(scratch / "learn" / model.stem, model, features=features)
         verdicts = locus_video.classify(scratch / "test", models)
     counts = Counter((verdict.file.split("/")[0], verdict.label) for verdict in verdicts)
-    _print_head(["true, then inferred", *names])
+    print_head(["true, then inferred", *names])
     for name in names:
-        _print_row([name, *(str(counts[name, label] or "") for label in names)])
+        print_row([name, *(str(counts[name, label] or "") for label in names)])
     right = sum(counts[name, name] for name in names)
     click.echo(f"\n{right} of {len(verdicts)} right: {right / len(verdicts):.1%}")
 
 
-def _copy(photos: Iterable[Path], folder: Path) -> None:
+def copy_photos(photos: Iterable[Path], folder: Path) -> None:
     folder.mkdir(parents=True)
     for photo in photos:
         shutil.copy(photo, folder)
 
 
-def _print_head(cells: Sequence[str]) -> None:
-    _print_row(cells)
+def print_head(cells: Sequence[str]) -> None:
+    print_row(cells)
     click.echo("|---|" + "---:|" * (len(cells) - 1))
 
 
-def _print_row(cells: Sequence[str]) -> None:
+def print_row(cells: Sequence[str]) -> None:
     click.echo(f"| {' | '.join(cells)} |")
 
 

@@ -36,11 +36,11 @@ PLAIN = Recipe(
     parts=1,
     grid_pixels=2000,
     independent=200,
-    own_share=0.85,
+    own_share=0.7,
     colour=1.3,
     ridge=1.0,
     smoothness=0.15,
-    rounds=10,
+    rounds=12,
     slices=3,
 )
 ALIGNED = Recipe(

@@ -10,7 +10,7 @@ from locus_video.records import Floats, Size
 RAREST = 0.01
 BLUR = 0.03  # of the grid's mean side
 CENTRAL_SHARE, CENTRAL_FALL = 0.9, 3.6
-PULL_AT_MIDDLE, PULL_FALL = -0.15, 1.3  # log-odds
+PULL_AT_MIDDLE, PULL_FALL = 0.0, 1.9  # log-odds
 
 
 def central_presence(size: Size) -> Floats:

@@ -13,7 +13,7 @@ from locus_video.records import Floats, Image
 from locus_video.settings import Features
 
 SAMPLES_PER_WORD = 100
-EDGE_LEVELS = 50.0  # what the strongest edge counts, in levels of Lab
+EDGE_LEVELS = 30.0  # what the strongest edge counts, in levels of Lab
 
 
 @dataclass(frozen=True)

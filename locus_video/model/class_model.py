@@ -84,10 +84,9 @@ class ClassModel:
     @classmethod
     def load(cls, path: Path) -> "ClassModel":
         file = ModelFile.read(path)
-        if file.method != "locus":
+        if file.method == "fsa" and "object" not in file.arrays:  # else it holds a class too
             raise LocusError(
-                f"The model {path} was learned with --method {file.method}. "
-                "This needs one learned with --method locus."
+                f"The model {path} is for photos only. Learn it again without --plain."
             )
         try:
             return cls.from_file(file)
