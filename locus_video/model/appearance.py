@@ -12,6 +12,7 @@ from locus_video.records import Floats
 
 ATTENTION = 0.5
 KIN_STEPS = 4
+LONGEST_STEP = 4.0  # log-odds by which one lesson asks a patch to move
 # A first guess spans so many log-odds between the two sets' means, and is 0 so far along.
 GUESS_RANGE, GUESS_THRESHOLD, GUESS_RIDGE = 8.0, 0.6, 0.004
 
@@ -51,7 +52,9 @@ class Appearance:
         logits = self.logits(look).ravel()
         inputs = _with_intercept(look)
         predicted = sigmoid(logits)
+        # A patch that is surely wrong has no curvature, and would throw the step far out.
         spread = np.maximum(predicted * (1 - predicted), 0.01)
+        spread = np.maximum(spread, np.abs(targets.ravel() - predicted) / LONGEST_STEP)
         scaled = inputs * np.sqrt(spread)[:, None]
         pull = (spread * logits + targets.ravel() - predicted) @ inputs
         return np.column_stack([scaled.T @ scaled, pull]) * (1 / len(logits))

@@ -52,6 +52,8 @@ PLAIN = replace(
 
 def balance_for(features: Features, settings: Settings) -> Balance:
     balance = NETWORK if features == "dino" and settings.uses("appearance") else PLAIN
+    if settings.live:  # key frames are stale by the time that they apply
+        balance = replace(balance, motion=4.0, bias=-2.0, rules=replace(balance.rules, shape=0.35))
     if not settings.uses("appearance"):
         balance = replace(balance, appearance=0.0)
     if not settings.uses("motion"):  # it still discovers the object

@@ -21,7 +21,6 @@ APPEARANCE_SHARE = 0.6
 SHAPE_PICTURES, EDGE_PICTURES = 30.0, 3.0  # what a key frame counts as in a template
 BEYOND = -4.0  # the log-odds of object outside a key frame's view
 TOLERANCE = 12.0  # levels of Lab within which a pixel is still the one that flow says it is
-DOUBT = 0.2  # carried evidence fades where its weight is below this
 RECALL, RECALL_REACH = 0.4, 0.06
 
 Keep = Literal["subject", "every mover", "hinted"]
@@ -67,13 +66,14 @@ class Witnesses:
 class Link:
     """`places` lead a frame's flow grid to the anchor's. Nearer anchors have more `weight`.
 
-    The latest anchor `leads`. The past needs no such help, because each object's class carries it.
+    The latest anchor's odds are carried along the flow, and fade with `doubt` where colours differ.
+    An earlier one's `doubt` is None, because each object's class carries the past.
     """
 
     anchor: Anchor
     places: Floats
     weight: float
-    leads: bool
+    doubt: float | None
 
     def places_of(self, view: View, bends: bool) -> Floats:
         """Where the pixels of `view` lie in the anchor's view. Unless it `bends`, by T alone."""
@@ -101,16 +101,15 @@ class Cue:
     def odds(self, view: View, components: Image) -> Floats:
         """Each key frame recalls which colours were object nearby.
 
-        The leading one also sends its appearance, shape and edges along the flow.
+        The latest one also sends its appearance, shape and edges along the flow.
         """
         odds = np.zeros(components.shape, np.float32)
         for link in self.links:
             places = link.places_of(view, self.witnesses.bends)
             if proportions := self.witnesses.proportions.get(link.anchor):
                 odds += RECALL * link.weight * proportions.odds(components, places)
-            if link.leads:
+            if doubt := link.doubt:
                 gains, lab = self.witnesses.gains, link.anchor.view.lab
-                doubt = DOUBT / link.weight
                 carry(odds, view.lab, view.edges, places, gains, lab, BEYOND, doubt, TOLERANCE)
         return odds
 

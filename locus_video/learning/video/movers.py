@@ -13,7 +13,7 @@ from locus_video.learning.video.moments import Moment
 from locus_video.records import Floats
 
 SETTLING = 12  # frames over which later motion is carried back, at least
-DECAY = 0.8
+DECAY, LIVE_DECAY = 0.8, 0.5
 PEAK_RANK = 0.995
 SATURATION = 0.5  # of the peak speed
 
@@ -49,7 +49,7 @@ def with_past_motion(moments: Iterable[Moment]) -> Iterator[Moment]:
             past = _own_motion(moment, None)
         elif moment.back and last.forward:
             speed = np.minimum(moment.back.own, moment.back.fetch(last.forward.own))
-            past = _own_motion(moment, speed) + _carried(past, moment.back)
+            past = _own_motion(moment, speed) + LIVE_DECAY * moment.back.fetch(past)
         _settle(moment, past)
         yield moment
         last = moment

@@ -13,6 +13,8 @@ from locus_video.model.rules import Rules
 WINDOW = 96  # frames
 REVIEW_EVERY = 32
 LIVE_DELAY = SHORTEST  # frames after which a key frame's verdict applies
+DOUBT = 0.2
+LIVE_DOUBT = 0.7  # flow from the past drags an object's odds over what it has uncovered
 SECOND_THOUGHTS = 4  # the key frame at which a live scout discovers its object again
 
 
@@ -29,8 +31,8 @@ def looking_ahead(scout: Scout, shot: Iterable[Moment], rules: Rules) -> Iterato
         until_review -= len(key.stretch)
         for i, moment in enumerate(key.stretch):
             share = (i + 1) / len(key.stretch)
-            links = [Link(behind, key.backs[i], 1 - share, False)] if behind and share < 1 else []
-            links += [Link(ahead, key.forwards[i], share, True)] if ahead else []
+            links = [Link(behind, key.backs[i], 1 - share, None)] if behind and share < 1 else []
+            links += [Link(ahead, key.forwards[i], share, DOUBT / share)] if ahead else []
             yield Cue(moment, witnesses, links, scout.plate, scout.keep)
         behind = ahead
 
@@ -85,5 +87,5 @@ def keeping_up(scout: Scout, shot: Iterable[Moment], rules: Rules) -> Iterator[C
             links = []
             if anchor:
                 places = places_along([each.back for each in since], moment.grey)[-1]
-                links.append(Link(anchor, places, 1.0, True))
+                links.append(Link(anchor, places, 1.0, LIVE_DOUBT))
             yield Cue(moment, witnesses, links, plate, keep)

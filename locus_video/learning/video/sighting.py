@@ -6,6 +6,7 @@ import numpy as np
 from locus_video.features.looks import Eye
 from locus_video.features.view import View
 from locus_video.geometry import Box, box_of, resample, size_of
+from locus_video.inference.owners import beside
 from locus_video.inference.sweep import sweep
 from locus_video.kernels.logistic import sigmoid
 from locus_video.learning.video.balance import Balance
@@ -14,11 +15,12 @@ from locus_video.learning.video.guidance import hinted_examples, hinted_odds
 from locus_video.learning.video.moments import Moment
 from locus_video.model.appearance import Appearance
 from locus_video.model.palette import Palette
-from locus_video.records import Floats
+from locus_video.records import Floats, Mask
 
 PIXELS = 40_000
 COMPARABLE = 0.2  # under a moving camera, a mover counts from this share of the most prominent
 LIVELY = 0.15  # under a fixed one, from this mean motion
+NEAR = 0.6  # of a hinted object's side
 INHERITED = 0.5  # what a neighbouring key frame's verdict adds to a mover's prominence
 FAINT_TARGET = 0.5
 
@@ -50,7 +52,9 @@ class Sighting:
         posterior = sweep(self.view, self._components, evidence, balance.key_rules).posterior
         moving = self.moment.motion * self.moment.clarity
         if keep == "hinted":
-            liveliness = self.view.read(0.01 * (1 + moving) + inherited)
+            liveliness = self.view.read(
+                0.01 * (1 + moving) + inherited + moving * _around(inherited)
+            )
             liveliness += self._told > 1 if self.moment.hints else 0
         else:
             liveliness = self.view.read(moving + INHERITED * inherited)
@@ -91,3 +95,8 @@ class Sighting:
 
     def anchor(self) -> Anchor:
         return Anchor(self.view, self._planes, self._seen, self._probability, self.coarse)
+
+
+def _around(inherited: Floats) -> Mask:
+    """A part that comes out from behind something is near the rest."""
+    return beside(inherited > 0.5, NEAR)
