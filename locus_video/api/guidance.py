@@ -94,10 +94,13 @@ def refuse_missing(frames: set[int], source: Source) -> None:
 
 
 def _check_form(name: str, hint: Any, length: int) -> None:
-    longest = length + (name != "not")
     require(
-        isinstance(hint, tuple | list) and length <= len(hint) <= longest,
+        isinstance(hint, tuple | list) and length <= len(hint) <= length + 1,
         f"Each {name} hint is a tuple of a frame and a place, not {hint!r}.",
+    )
+    require(
+        name != "not" or len(hint) == length,
+        "--not marks the background, so leave out the object's number.",
     )
     frame, number = hint[0], (*hint, 1)[length]
     require(isinstance(frame, Integral) and int(frame) >= 0, f"--{name}: {frame!r} is not a frame.")

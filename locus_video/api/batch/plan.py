@@ -5,10 +5,12 @@ import inspect
 import os
 import unicodedata
 from collections.abc import Iterator, Mapping
+from dataclasses import fields
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from locus_video.api.batch.records import OUTPUT_OPTIONS, Job
+from locus_video.api.guidance import Advice
 from locus_video.api.inputs import checked_span
 from locus_video.api.options import OptionError, checked_settings, require
 from locus_video.api.outputs import check_data_names, kind_of
@@ -105,6 +107,11 @@ def _filled(given: Options, name: str, output_dir: Path) -> dict[str, Any]:
             options[key] = f"{output_dir}{os.sep}{value.replace(NAME, name)}"
         elif isinstance(value, str):
             options[key] = value.replace(NAME, name)
+    Advice(**{field.name: options[field.name] for field in fields(Advice)})
+    options["mask"] = [
+        (frame, os.fspath(file).replace(NAME, name), *number)
+        for frame, file, *number in options["mask"]
+    ]
     if options["output"]:
         kind_of(options["output"])
     check_data_names(options["tracks"], options["report"])
