@@ -1,0 +1,87 @@
+"""What the video learner makes of whole scenes."""
+
+import numpy as np
+import pytest
+from conftest import read_video, write_video
+from plays import BLUE, ORANGE, SAND, Actor, Play, overlap, perform
+
+from locus_video.features.network_cache import graph_path
+from tools import datasets, scoring
+from tools.command import run_locus_video
+from tools.identities import boxes_in, score_tracks
+from tools.scenes.crowd import Shot
+
+WALKER = Actor(ORANGE, [(0, 40, 60), (29, 170, 70)])
+
+
+def labels_of(results):
+    return np.array([result.labels for result in results])
+
+
+@pytest.mark.parametrize(("features", "least_j"), [("color", 80), ("auto", 90)])
+def test_the_sample_is_cut_out(tmp_path, features, least_j):
+    [clip] = datasets.find_clips(datasets.SAMPLES)
+    run_locus_video(clip.source, "--masks", tmp_path / "masks", "--features", features)
+    if features == "auto" and not graph_path().is_file():
+        pytest.skip("the network's weights are neither cached nor reachable")
+    assert scoring.score_clip(clip, tmp_path / "masks")["J"] > least_j
+    assert scoring.flicker(clip, tmp_path / "masks") < 1.5
+
+
+@pytest.mark.parametrize("options", [[], ["--live"]], ids=["file", "live"])
+def test_every_run_gives_the_same_masks(tmp_path, command, options):
+    write_video(tmp_path / "in.mp4", perform([WALKER], 30, pan=2).images)
+    options = [*options, "--features", "color"]
+    run_locus_video(tmp_path / "in.mp4", "--masks", tmp_path / "apart", *options)
+    wanted = np.array(read_video(tmp_path / "apart"))
+    assert wanted.any()
+    for name in ("first", "second"):
+        assert command("in.mp4", "--masks", name, *options)[0] == 0
+        np.testing.assert_array_equal(read_video(tmp_path / name), wanted)
+
+
+@pytest.mark.parametrize("pan", [0, 3])
+def test_one_mover_is_one_object(pan):
+    play = perform([WALKER], 30, pan)
+    results = play.results()
+    assert overlap(labels_of(results) == 1, play.labels == 1) > 0.85
+    assert {found.id for result in results for found in result.objects} == {1}
+    assert np.median([r.camera[0, 2] for r in results[1:]]) == pytest.approx(-pan, abs=0.3)
+
+
+@pytest.mark.parametrize("pan", [0, 3])
+def test_no_object_is_invented_where_only_the_camera_moves(tmp_path, command, pan):
+    boulder = Actor(ORANGE, [(0, 170, 60), (23, 170 - 23 * pan, 60)])
+    write_video(tmp_path / "in.mp4", perform([boulder], 24, pan).images)
+    status, messages = command("in.mp4", "--masks", "masks", "--features", "color")
+    assert status == 0
+    assert "No moving object was found in 24 frames" in messages.splitlines()[-1]
+    assert not np.any(read_video(tmp_path / "masks"))
+
+
+def test_a_cut_starts_afresh():
+    """After the cut, the first shot's object lies about as part of the scenery."""
+    before = perform([WALKER], 30, pan=2)
+    prop = Actor(ORANGE, [(0, 170, 70), (29, 112, 70)])
+    after = perform([prop, Actor(BLUE, [(0, 30, 25), (29, 150, 25)])], 30, pan=2, ground=SAND)
+    results = Play(before.images + after.images, np.empty(0)).results()
+    assert [result.shot for result in results] == [0] * 30 + [1] * 30
+    np.testing.assert_allclose(results[30].camera, np.eye(3), atol=1e-6)
+    labels = labels_of(results)
+    assert overlap(labels[:30] == 1, before.labels == 1) > 0.85
+    assert overlap(labels[30:] == 2, after.labels == 2) > 0.85
+    assert not labels[30:][after.labels == 1].any()
+
+
+@pytest.mark.parametrize("pan", [0, 1])
+@pytest.mark.parametrize("colour", [BLUE, ORANGE], ids=["different", "identical"])
+def test_two_objects_keep_their_numbers_through_a_crossing(colour, pan):
+    far = Actor(ORANGE, [(0, 25, 56), (55, 199, 62)])
+    play = perform([far, Actor(colour, [(0, 199, 72), (55, 25, 64)])], 56, pan)
+    labels = labels_of(play.results())
+    for actor in (1, 2):
+        number = np.bincount(labels[:12][play.labels[:12] == actor]).argmax()
+        assert number
+        assert overlap(labels[-12:] == number, play.labels[-12:] == actor) > 0.8
+    shots = (Shot(*pair, (1.0, 1.0)) for pair in zip(play.images, play.labels, strict=True))
+    assert score_tracks(shots, map(boxes_in, labels))["IDF1"] > 85
