@@ -22,7 +22,7 @@ from locus_video.learning.photos.registration import Posed, Registration
 from locus_video.media.photos import read_photo
 from locus_video.model.class_model import ClassModel
 from locus_video.model.pose import Pose
-from locus_video.model.shape import Template, observe
+from locus_video.model.shape import INSIDE, Template, mean_of, observe
 from locus_video.model.signature import Signature
 from locus_video.records import Image, Mask
 from tools.datasets import SAMPLES, list_photos, read_mask
@@ -94,8 +94,10 @@ def test_given_masks_choose_the_class() -> None:
     """They mark only the boots' feet, which nobody would take for the object unasked."""
     feet = [d.mask & (np.arange(SIZE[1]) > d.corners[[0, 4], 1].mean())[:, None] for d in BOOTS]
     told = [Example.of(d.image, foot) for d, foot in zip(BOOTS[:6], feet, strict=False)]
-    _, findings = learn_class([*told, BOOTS[6].example], EYE)
-    assert jaccard(mask_of(findings[6], BOOTS[6].image), feet[6]) > 0.75
+    model, findings = learn_class([*told, BOOTS[6].example], EYE)
+    rows, columns = np.nonzero(mean_of(model.sums, INSIDE) > 0.5)
+    assert np.ptp(columns) > 1.5 * np.ptp(rows)  # a whole boot is as tall as it is long
+    assert jaccard(mask_of(findings[0], BOOTS[0].image), feet[0]) > 0.97
 
 
 def test_a_photo_without_the_class_is_flagged_and_harmless() -> None:

@@ -88,6 +88,7 @@ def learn(
                 f"No object was found in {photos}. Give photos that show one kind of object."
             ) from None
         findings = dict(zip(examples, found, strict=True))
+        examples.clear()  # their features take the most memory
         learned = WAYS[method].open(file)
         finder = learned.finder(eye, settings)
 

@@ -35,6 +35,18 @@ class Balance:
     warm_passes: int
     part_sharpness: float
 
+    def last(self) -> "Balance":
+        """For a photo's last sweep, which teaches the class nothing.
+
+        Weak features must learn from cautious masks, or the class swells from pass to pass. The
+        last mask can trust the palette, which brings back the legs.
+        """
+        if self.semantic or not self.rules.shape:
+            return self
+        shape, palette = 0.7 * self.rules.shape, 1.6 * self.rules.palette
+        rules = replace(self.rules, shape=shape, palette=palette, reach=0.25)
+        return replace(self, rules=rules, bias=0.3)
+
 
 NETWORK = Balance(
     semantic=True,
@@ -51,7 +63,7 @@ NETWORK = Balance(
     grid_pixels=128 * 128,
     first_passes=1,
     cold_passes=1,
-    warm_passes=2,
+    warm_passes=1,
     part_sharpness=20.0,
 )
 # Colour says little about what a thing is, so place, shape and edges must say more.
@@ -60,11 +72,20 @@ PLAIN = Balance(
     appearance=0.5,
     limit=4.0,
     ridge=2e-3,
-    background=0.5,
+    background=0.8,
     bias=-0.1,
     near=0.15,
-    first_rules=Rules(0.0, 0.0, palette=1.0, smoothness=4.0, reach=0.5, palette_fits=3),
-    rules=Rules(1.0, 0.5, 1.0, 6.0, stiffness=0.3, reach=0.12, palette_fits=3, echo=False),
+    first_rules=Rules(shape=0.0, edges=0.0, palette=1.0, smoothness=4.0, reach=0.5, palette_fits=3),
+    rules=Rules(
+        shape=1.0,
+        edges=0.5,
+        palette=1.0,
+        smoothness=6.0,
+        stiffness=0.3,
+        reach=0.12,
+        palette_fits=3,
+        echo=False,
+    ),
     wide=(200, 25_000),
     close=None,
     grid_pixels=96 * 96,

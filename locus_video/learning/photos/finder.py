@@ -24,6 +24,7 @@ class ClassFinder:
         self._model, self._eye = model, eye
         self._balance = balance_for(eye.features, settings or Settings())
         self._template = template_of(model.sums, self._balance)
+        self._last_template = template_of(model.sums, self._balance.last())
 
     def find(self, example: Example) -> Finding:
         study, model = self._started(example), self._model
@@ -32,7 +33,6 @@ class ClassFinder:
             if model.layout:
                 study.place(model.layout)
             study.segment(model.appearance, self._template, model.background)
-        study.segment(model.appearance, self._template, model.background)
         return self.conclude(study)
 
     def score(self, example: Example) -> float:
@@ -44,7 +44,9 @@ class ClassFinder:
         return gained + model.signature.likeness(study.description())
 
     def conclude(self, study: Study) -> Finding:
-        """The finding of a `study` that has had its last sweep."""
+        """Give `study` its last sweep, and say what it found."""
+        study.balance = self._balance.last()
+        study.segment(self._model.appearance, self._last_template, self._model.background)
         confidence = confidence_in(study, self._model.signature)
         status = status_of(study, confidence)
         if status == "absent":

@@ -23,7 +23,10 @@ from locus_video.records import Floats
 from locus_video.settings import Settings
 from locus_video.stages import side_by_side
 
+Target = tuple[Look, Floats, float]  # with its patches' shares of object, and its weight
+
 NEWTON_STEPS = 2
+GUESSES_WORTH = 0.25  # of the true masks' weight, for all other masks together
 PLACINGS = 2  # searches by layout before each cold pass
 PATCHES_PER_PASS = 60  # the network's work that takes as long as a sweep, for progress
 
@@ -157,15 +160,22 @@ class _Learner:
         return first_appearance(looks, known)
 
     def _teach(self) -> None:
-        """Refit the appearance to the masks. A photo that is known to be empty teaches too."""
-        empty = [study for study in self.studies if study.is_told and not study.subject.any()]
-        targets = [target for study in self._members + empty for target in study.targets()]
-        semantic = self._balance.semantic
+        """Refit the appearance to the masks. True ones, even if empty, outweigh the guesses."""
+        told = [study for study in self.studies if study.is_told]
+        guessed = [study for study in self._members if not study.is_told]
+        semantic, doubt = self._balance.semantic, 1.0
+        if semantic and told and guessed:  # a few photos' colours would say little of the others'
+            doubt = min(doubt, GUESSES_WORTH * len(told) / len(guessed))
+        targets = [
+            (look, shares, 1.0 if study.is_told else doubt)
+            for study in told + guessed
+            for look, shares in study.targets()
+        ]
         appearance = self._appearance if semantic else self._first_appearance()
         for _ in range(NEWTON_STEPS):
             appearance = _newton_step(appearance, targets, self._balance.ridge)
         if not semantic:  # a weak rule is mostly its intercept, and the shape says that better
-            share = np.clip(np.mean([shares.mean() for _, shares in targets]), 0.01, 0.99)
+            share = np.clip(np.mean([shares.mean() for _, shares, _ in targets]), 0.01, 0.99)
             appearance.weights[-1] -= np.log(share / (1 - share))
         self._appearance = appearance
 
@@ -174,9 +184,13 @@ class _Learner:
         self._progress(self._done / self._total)
 
 
-def _newton_step(start: Appearance, targets: list[tuple[Look, Floats]], ridge: float) -> Appearance:
-    lessons = reduce(np.add, side_by_side(lambda target: start.lesson(*target), targets))
-    return Appearance.taught(lessons, ridge * len(targets))
+def _newton_step(start: Appearance, targets: list[Target], ridge: float) -> Appearance:
+    def lesson(target: Target) -> Floats:
+        look, shares, weight = target
+        return weight * start.lesson(look, shares)
+
+    lessons = reduce(np.add, side_by_side(lesson, targets))
+    return Appearance.taught(lessons, ridge * sum(weight for _, _, weight in targets))
 
 
 def _mean_layout(layouts: Iterable[Layout]) -> Layout:

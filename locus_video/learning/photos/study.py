@@ -161,7 +161,8 @@ class Study:
         if not self.balance.semantic:
             return describe_palettes(self.view, self.subject)
         look = self._wide.look
-        return describe_tokens(look, look.pool(self.subject.astype(np.float32), self.view))
+        shares = self.subject if self.subject.any() else self.posterior.probability
+        return describe_tokens(look, look.pool(shares.astype(np.float32), self.view))
 
 
 def _overlap(sums: Floats | None, shape: Floats) -> float:
