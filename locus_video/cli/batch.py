@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 import locus_video
+from locus_video.cli import shared
 from locus_video.cli.console import ProgressBar, log, messages
 from locus_video.cli.settings_table import given, read_settings
 from locus_video.cli.video import split
@@ -25,15 +26,13 @@ Examples:
 """
 
 
-@click.command(
-    epilog=EXAMPLES, no_args_is_help=True, context_settings={"help_option_names": ["-h", "--help"]}
-)
+@shared.command(EXAMPLES)
 @click.argument("input_dir")
 @click.argument("output_dir")
 @click.option("--jobs", type=int, metavar="N", help="Videos at once.  [default: one per two cores]")
 @click.option("--scheduler", metavar="ADDRESS", help="Send the videos to this Dask cluster.")
 @click.option("--settings", metavar="FILE.csv", help="Options by video: file, and a column each.")
-@click.option("--quiet", "-q", is_flag=True, help="Print only warnings and errors.")
+@shared.quiet
 @click.pass_context
 def batch(context: click.Context, /, **_: Any) -> None:
     """Split every video under INPUT_DIR, and list the outcomes in OUTPUT_DIR/summary.csv.

@@ -8,21 +8,17 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import locus_video
+from locus_video.cli import shared
 from locus_video.cli.console import ProgressBar, log, messages
 from locus_video.media.tables import as_csv, inert
-from locus_video.settings import FEATURES, METHODS, MOST_PARTS, TERMS
+from locus_video.settings import METHODS, MOST_PARTS
 
 if TYPE_CHECKING:
     from locus_video.api.photos.results import PhotoResult
 
 Decorator = Callable[[Any], Any]
 
-command = click.command(
-    no_args_is_help=True, context_settings={"help_option_names": ["-h", "--help"]}
-)
 masks = click.option("--masks", metavar="DIR", help="Write a black and white PNG per photo.")
-overwrite = click.option("--overwrite", is_flag=True, help="Replace existing outputs.")
-quiet = click.option("--quiet", "-q", is_flag=True, help="Print only data, warnings and errors.")
 
 
 def outputs(function: Any) -> Any:
@@ -38,17 +34,11 @@ def outputs(function: Any) -> Any:
     return function
 
 
-@command
+@shared.command()
 @click.argument("photos")
 @click.argument("model")
 @outputs
-@click.option(
-    "--features",
-    type=click.Choice(FEATURES),
-    default="auto",
-    show_default=True,
-    help="dino is the most accurate; color and texture need no download.",
-)
+@shared.features
 @click.option(
     "--method",
     type=click.Choice(METHODS),
@@ -59,9 +49,9 @@ def outputs(function: Any) -> Any:
 @click.option("--plain", is_flag=True, help="FSA alone, without alignment, network or cut.")
 @click.option("--parts", default=0, metavar=f"2-{MOST_PARTS}", help="Also learn so many parts.")
 @click.option("--truth", metavar="DIR", help="True masks for some or all photos, named as --masks.")
-@overwrite
-@quiet
-@click.option("--without", type=click.Choice(TERMS), multiple=True, hidden=True)
+@shared.overwrite
+@shared.quiet
+@shared.without
 def learn(quiet: bool, **options: Any) -> None:
     """Learn the kind of object that PHOTOS share, save it as MODEL, and segment each photo.
 
@@ -74,12 +64,12 @@ def learn(quiet: bool, **options: Any) -> None:
         _print_results(results)
 
 
-@command
+@shared.command()
 @click.argument("model")
 @click.argument("photos")
 @outputs
-@overwrite
-@quiet
+@shared.overwrite
+@shared.quiet
 def apply(quiet: bool, **options: Any) -> None:
     """Find the class MODEL in each of PHOTOS.
 
@@ -91,12 +81,12 @@ def apply(quiet: bool, **options: Any) -> None:
         _print_results(results)
 
 
-@command
+@shared.command()
 @click.argument("photos")
 @click.option("--model", "models", metavar="FILE", multiple=True, help="A class. Give two or more.")
 @masks
-@overwrite
-@quiet
+@shared.overwrite
+@shared.quiet
 def classify(quiet: bool, **options: Any) -> None:
     """Say which model explains each of PHOTOS best.
 
@@ -111,24 +101,24 @@ def classify(quiet: bool, **options: Any) -> None:
     _print_csv([("file", "label", "score"), *rows])
 
 
-@command
+@shared.command()
 @click.argument("model")
 @click.argument("page", metavar="FILE.html")
-@overwrite
-@quiet
+@shared.overwrite
+@shared.quiet
 def inspect(quiet: bool, **options: Any) -> None:
     """Write a page with the shape, edges and parts of the class MODEL."""
     with messages(quiet):
         locus_video.inspect(**options)
 
 
-@command
+@shared.command()
 @click.argument("model")
 @click.argument("source")
 @click.argument("target")
 @click.argument("output", metavar="OUTPUT.png")
-@overwrite
-@quiet
+@shared.overwrite
+@shared.quiet
 def redraw(quiet: bool, **options: Any) -> None:
     """Draw the object of the photo SOURCE in the place and pose of that in TARGET."""
     with messages(quiet):

@@ -5,19 +5,18 @@ from typing import Any
 import click
 
 import locus_video
+from locus_video.cli import shared
 from locus_video.cli.console import messages
 from locus_video.media.file_names import printable
 from locus_video.media.tables import as_csv, inert
 
 EXAMPLE = """\b
 Example:
-  locus-video summarize day1.csv day2.csv --zones zones.csv --scale 12.5 --bin 60
+  locus-video summarize a.csv b.csv --zones zones.csv --scale 12.5 --bin 60
 """
 
 
-@click.command(
-    epilog=EXAMPLE, no_args_is_help=True, context_settings={"help_option_names": ["-h", "--help"]}
-)
+@shared.command(EXAMPLE)
 @click.argument("tracks", nargs=-1, required=True, metavar="TRACKS.csv ...")
 @click.option(
     "--zones",

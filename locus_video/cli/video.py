@@ -9,12 +9,13 @@ import click
 import locus_video
 from locus_video.api.options import DEFAULT_QUALITY
 from locus_video.api.summary import Summary
+from locus_video.cli import shared
 from locus_video.cli.console import ProgressBar, log, messages
 from locus_video.cli.interrupt import stop_requests
 from locus_video.cli.values import box_hint, count, mask_hint, point_hint, rate, seconds
 from locus_video.media.addresses import address_of
 from locus_video.render.look import DEFAULT_BACKDROP, VIEWS
-from locus_video.settings import FEATURES, METHODS, TERMS
+from locus_video.settings import METHODS
 
 EXAMPLES = """\b
 Examples:
@@ -27,9 +28,7 @@ learn, apply, classify, inspect and redraw for photos.
 """
 
 
-@click.command(
-    epilog=EXAMPLES, no_args_is_help=True, context_settings={"help_option_names": ["-h", "--help"]}
-)
+@shared.command(EXAMPLES)
 @click.argument("input")
 @click.argument("output", required=False)
 @click.option(
@@ -62,13 +61,7 @@ learn, apply, classify, inspect and redraw for photos.
 )
 @click.option("--report", metavar="FILE.html", help="Write a page with paths, speeds and shapes.")
 @click.option("--from-masks", metavar="DIR", help="Use these masks instead of segmenting.")
-@click.option(
-    "--features",
-    type=click.Choice(FEATURES),
-    default="auto",
-    show_default=True,
-    help="dino is the most accurate; color and texture need no download.",
-)
+@shared.features
 @click.option("--objects", type=count, metavar="N|all", help="How many objects to follow.")
 @click.option("--region", metavar="MASK.png", help="Objects are only where this is white.")
 @click.option(
@@ -100,9 +93,9 @@ learn, apply, classify, inspect and redraw for photos.
 @click.option("--end", type=seconds, metavar="TIME", help="Stop before this time.")
 @click.option("--fps", type=rate, metavar="RATE", help="A camera's rate, or a folder's (25).")
 @click.option("--live", is_flag=True, help="No look-ahead: each result comes with its frame.")
-@click.option("--overwrite", is_flag=True, help="Replace existing outputs.")
-@click.option("--quiet", "-q", is_flag=True, help="Print only warnings and errors.")
-@click.option("--without", type=click.Choice(TERMS), multiple=True, hidden=True)
+@shared.overwrite
+@shared.quiet
+@shared.without
 @click.version_option(package_name="locus-video", message="%(package)s %(version)s")
 def split(quiet: bool, **options: Any) -> None:
     """Find the moving object in INPUT, split it from the background, and track it.
