@@ -3,7 +3,7 @@
 The start of VIDEO is played to and fro to the length asked for. Each figure is the median over
 the rounds. Options after `--` reach the command only, so the Python API, which would then do
 another job, is timed only without them. The command's time includes its start-up; the API's
-does not.
+does not. `tools.benchmark_all` times every other job.
 """
 
 import time

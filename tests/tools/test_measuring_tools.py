@@ -1,0 +1,73 @@
+import numpy as np
+import pytest
+from conftest import make_footage, write_pictures
+
+from locus_video.cli.entry import SUBCOMMANDS
+from locus_video.render.look import VIEWS
+from tools import datasets, variants, workloads
+from tools.benchmark_all import command_words
+from tools.encoding import FRAME_RATE
+from tools.identities import boxes_in, score_tracks
+from tools.scenes.crowd import Scene
+
+
+@pytest.fixture(scope="module")
+def hiding():
+    return list(Scene("hide", 2, identical=True, moving_camera=True).shots())
+
+
+@pytest.fixture(scope="module")
+def take():
+    footage = make_footage(count=12, pan=1.0)
+    return [(image, mask > 0) for image, mask in zip(footage.images, footage.masks, strict=True)]
+
+
+def test_a_scene_is_seeded_and_hides_a_body_for_two_seconds(hiding):
+    scene = Scene("hide", 2, identical=True, moving_camera=True)
+    np.testing.assert_array_equal(next(scene.shots()).picture, hiding[0].picture)
+    assert (next(scene.shots(seed=1)).picture != hiding[0].picture).any()
+    assert sum(1 not in shot.labels for shot in hiding) >= 2 * FRAME_RATE
+    assert min(hiding[0].shown + hiding[-1].shown) > 0.9
+
+
+def test_idf1_is_full_for_the_truth_and_falls_with_a_swap(hiding):
+    truth = [boxes_in(shot.labels) for shot in hiding]
+    assert score_tracks(hiding, truth) == {"IDF1": 100, "MOTA": 100, "switches": 0, "numbers": 2}
+    swapped = truth[:60] + [{3 - n: box for n, box in boxes.items()} for boxes in truth[60:]]
+    scores = score_tracks(hiding, swapped)
+    assert scores["switches"] == 2
+    assert scores["IDF1"] < 60
+
+
+@pytest.mark.parametrize("name", variants.VARIANTS)
+def test_a_variants_truth_lies_on_its_object(take, name):
+    scored = [(p, truth) for p, truth in variants.VARIANTS[name](take) if truth is not None]
+    assert any(truth.any() for _, truth in scored) == (name != "camera-only")
+    for picture, truth in scored if name != "camera-only" else ():
+        is_orange = picture[..., 0] > 1.5 * picture[..., 2]
+        is_orange &= picture[..., 0] > 0.9 * picture[..., 1]
+        assert np.mean(is_orange != truth) < 0.02
+
+
+def test_the_long_variant_lasts_a_minute_and_the_cut_leaves_its_lead_unscored(take):
+    assert sum(1 for _ in variants.minute(take)) >= 60 * FRAME_RATE
+    truths = [truth for _, truth in variants.cut(take, take[:5])]
+    assert [truth is None for truth in truths[:6]] == [True] * 5 + [False]
+
+
+def test_every_third_clip_is_held_out(tmp_path, take):
+    for name in "abcdefg":
+        (tmp_path / name / "truth").mkdir(parents=True)
+        write_pictures(tmp_path / name / "frames", [take[0][0]])
+    for split, names in (("held-out", "cf"), ("tuning", "abdeg")):
+        assert "".join(clip.name for clip in datasets.find_clips(tmp_path, split=split)) == names
+
+
+@pytest.mark.parametrize("quick", [True, False])
+def test_the_benchmark_calls_every_command_and_view_correctly(quick):
+    jobs = [job for job in workloads.jobs(quick) if job.function in SUBCOMMANDS]
+    assert {job.function for job in jobs} == set(SUBCOMMANDS)
+    assert {job.options.get("view", "layers") for job in jobs} == set(VIEWS)
+    for job in jobs:
+        words = list(command_words(list(job.arguments), job.options))
+        SUBCOMMANDS[job.function].make_context("", words)  # raises on a wrong call
