@@ -15,8 +15,7 @@ from locus_video.records import Floats, Image
 
 UNSEEN = 255  # the word of a place that lies outside its photo
 SUREST = 12.0  # log-odds
-WRONG_HINT = 0.1
-CLASS_WORTH = 100.0  # the independent pixels that a picture is worth in choosing classes
+WRONG_HINT = 0.1  # the likelihood of a hint under another part than its own
 
 
 @dataclass(frozen=True)
@@ -85,7 +84,7 @@ class Chain:
 
     def _draw_classes(self, histograms: Histograms) -> None:
         recipe = self._recipe
-        self.memberships = histograms.posterior(self.counts * CLASS_WORTH / len(self._words))
+        self.memberships = histograms.posterior(self.counts * recipe.class_worth / len(self._words))
         usual = histograms.drawn(self.memberships, self._random)
         own = (self.counts + usual) / (self.counts.sum(axis=1, keepdims=True) + 1)
         self.palettes = (1 - recipe.own_share) * usual + recipe.own_share * own

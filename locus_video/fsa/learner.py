@@ -12,7 +12,7 @@ from locus_video.fsa.em import fit
 from locus_video.fsa.finder import FactoredFinder
 from locus_video.fsa.model import FactoredModel
 from locus_video.fsa.placing import Placed
-from locus_video.fsa.recipe import ALIGNED, PLAIN, Recipe
+from locus_video.fsa.recipe import Recipe, recipe_for
 from locus_video.fsa.start import central_odds, central_presence, compact_parts, first_layers
 from locus_video.fsa.vocabulary import Vocabulary
 from locus_video.geometry import fit_pixels, size_of
@@ -41,34 +41,30 @@ def learn_factors(
     With `parts` of 0, the recipe chooses. `progress` is told the share of the work that is done.
     """
     examples, settings = list(examples), settings or Settings()
-    recipe = PLAIN if settings.plain else ALIGNED
+    supervised = any(example.mask is not None for example in examples)
+    recipe = recipe_for(not settings.plain, supervised)
     parts, guide, done = parts or recipe.parts, None, 0.0
     guesses: Sequence[Finding | None] = [None] * len(examples)
     if not settings.plain:
-        guide, guesses = learn_class(
-            examples, eye, settings, parts, lambda s: progress(GUIDING * s)
-        )
         done = GUIDING
+        guide, guesses = learn_class(examples, eye, settings, parts, lambda s: progress(done * s))
+
     size = _grid_size(examples, guide, recipe)
     placed = _teachers(examples, guesses, size)
     dimensions = min(recipe.dimensions, max(2, len(placed) // PICTURES_PER_DIMENSION))
-    recipe = replace(recipe, dimensions=dimensions)
-
     vocabulary = Vocabulary.fit([each.view for each in placed], eye.features, recipe.words)
     pictures = [each.picture(vocabulary.words(each.view), size) for each in placed]
     known = [p for p, each in zip(pictures, placed, strict=True) if guide or each.is_told]
     if not known:
         pictures = [replace(picture, evidence=central_odds(size).ravel()) for picture in pictures]
-    presence = _presence(known, size)
-    if guide and guide.parts:
-        start = first_layers(presence, cv2.resize(guide.parts.index, size).transpose(2, 0, 1))
-    else:
-        start = first_layers(presence, compact_parts(presence, parts))
     shapes, histograms = fit(
-        pictures, start, recipe, lambda share: progress(done + share * (1 - done) * FITTING)
+        pictures,
+        _start(known, guide, parts, size),
+        replace(recipe, dimensions=dimensions),
+        lambda share: progress(done + share * (1 - done) * FITTING),
     )
 
-    model = FactoredModel(shapes, histograms, vocabulary, guide, np.empty((0, dimensions)))
+    model = FactoredModel(shapes, histograms, vocabulary, guide, np.empty(0), supervised)
     finder = FactoredFinder(model, eye, settings)
     pairs = zip(examples, guesses, strict=True)
     findings = list(side_by_side(lambda pair: finder.conclude(*pair), pairs))
@@ -103,11 +99,13 @@ def _teachers(
     return placed
 
 
-def _presence(known: Sequence[Picture], size: Size) -> Floats:
-    """The mean of the `known` masks, or without any a blob in the middle."""
-    if not known:
-        return central_presence(size)
-    presence = np.mean([picture.evidence > 0 for picture in known], axis=0).reshape(size[::-1])
+def _start(known: Sequence[Picture], guide: ClassModel | None, parts: int, size: Size) -> Floats:
+    """The mean of the `known` masks, or without any a blob in the middle, divided into parts."""
+    presence = central_presence(size)
+    if known:
+        presence = np.mean([each.evidence > 0 for each in known], axis=0).reshape(presence.shape)
     if not presence.any():
         raise NothingFound
-    return np.asarray(presence)
+    if guide and guide.parts:
+        return first_layers(presence, cv2.resize(guide.parts.index, size).transpose(2, 0, 1))
+    return first_layers(presence, compact_parts(presence, parts))

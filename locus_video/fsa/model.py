@@ -7,7 +7,7 @@ import numpy as np
 from locus_video.fsa.axes import by_cycle
 from locus_video.fsa.chain import UNSEEN
 from locus_video.fsa.histograms import Histograms
-from locus_video.fsa.recipe import ALIGNED, PLAIN, Recipe
+from locus_video.fsa.recipe import Recipe, recipe_for
 from locus_video.fsa.shapes import Shapes
 from locus_video.fsa.vocabulary import Vocabulary, depth_of
 from locus_video.model.class_model import LONGEST_SIDE, ClassModel
@@ -26,7 +26,7 @@ class FactoredModel:
     """`guide` is the LOCUS class that finds T, a first mask and parts; the plain model has none.
 
     `latents` (n, dimensions) are of the pictures that it was learned from, which may be a video's
-    frames, `in_sequence`.
+    frames, `in_sequence`. It is `supervised` if any had a true mask.
     """
 
     shapes: Shapes
@@ -34,11 +34,13 @@ class FactoredModel:
     vocabulary: Vocabulary
     guide: ClassModel | None
     latents: Floats
+    supervised: bool
     in_sequence: bool = False
 
     @property
     def recipe(self) -> Recipe:
-        return replace(ALIGNED if self.guide else PLAIN, words=len(self.vocabulary.means))
+        recipe = recipe_for(bool(self.guide), self.supervised)
+        return replace(recipe, words=len(self.vocabulary.means))
 
     @property
     def pose_size(self) -> Size:
@@ -59,6 +61,7 @@ class FactoredModel:
             "word_means": self.vocabulary.means,
             "word_whitening": self.vocabulary.palette.whiten,
             "latents": self.latents,
+            "supervised": np.array(self.supervised, np.float32),
             "in_sequence": np.array(self.in_sequence, np.float32),
         }
         guiding = self.guide.to_file().arrays if self.guide else {}
@@ -67,7 +70,7 @@ class FactoredModel:
     @classmethod
     def from_file(cls, file: ModelFile) -> "FactoredModel":
         """Raises DamagedModel."""
-        guide = ClassModel.from_file(file) if "object" in file.arrays else None
+        guide = ClassModel.from_file(file) if {"object", "part_index"} & {*file.arrays} else None
         shapes = _checked_shapes(file)
         if not guide and (file.features == "dino" or any(side % BLOCK for side in shapes.size)):
             raise DamagedModel("object")
@@ -88,10 +91,9 @@ class FactoredModel:
             and (palette.whiten.diagonal(0, 1, 2) > 0).all()
         ):
             raise DamagedModel("class_words")
-        vocabulary, in_sequence = Vocabulary(file.features, palette), file.array("in_sequence")
-        return cls(
-            shapes, Histograms(chances, words), vocabulary, guide, latents, bool(in_sequence)
-        )
+        flags = (bool(file.array(name, within=(0, 1))) for name in ("supervised", "in_sequence"))
+        vocabulary = Vocabulary(file.features, palette)
+        return cls(shapes, Histograms(chances, words), vocabulary, guide, latents, *flags)
 
 
 def _checked_shapes(file: ModelFile) -> Shapes:

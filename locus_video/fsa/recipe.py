@@ -1,15 +1,16 @@
 """The sizes of the model, its priors and the length of its schedule."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
 class Recipe:
     """`parts`, `dimensions` and `classes` are the slides' L, H and K.
 
-    A picture is worth so many `independent` pixels to its latent vector. `own_share` of a layer's
-    histogram comes from the picture itself, and the likelihood of a word has the power `colour`.
-    `ridge` and `smoothness` are the prior on the shapes' weights.
+    A picture counts as so many `independent` pixels in drawing its latent vector, and as
+    `class_worth` in drawing its classes. `own_share` of a layer's histogram comes from the picture
+    itself, and the likelihood of a word has the power `colour`. `ridge` and `smoothness` are the
+    prior on the shapes' weights.
 
     Learning takes `rounds` of one Gibbs step a picture and some `climbs` of the gradient.
     Explaining a picture takes `steps`. Each step draws the latent vector `slices` times.
@@ -25,7 +26,8 @@ class Recipe:
     rounds: int
     slices: int
     dimensions: int = 8
-    classes: int = 8
+    classes: int = 4
+    class_worth: float = 15
     words: int = 128
     climbs: int = 5
     steps: int = 20
@@ -37,12 +39,14 @@ PLAIN = Recipe(
     grid_pixels=2000,
     independent=200,
     own_share=0.7,
-    colour=1.3,
-    ridge=1.0,
+    colour=1.4,
+    ridge=0.5,
     smoothness=0.15,
     rounds=12,
     slices=3,
 )
+# True masks make the classes' own histograms trustworthy.
+SUPERVISED = replace(PLAIN, own_share=0.3, colour=1.2)
 ALIGNED = Recipe(
     parts=3,
     grid_pixels=80 * 80,
@@ -54,3 +58,7 @@ ALIGNED = Recipe(
     rounds=15,
     slices=6,
 )
+
+
+def recipe_for(guided: bool, supervised: bool) -> Recipe:
+    return ALIGNED if guided else SUPERVISED if supervised else PLAIN

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from locus_video.fsa.axes import by_cycle, standardised
-from locus_video.fsa.chain import CLASS_WORTH, UNSEEN, Chain, Picture
+from locus_video.fsa.chain import UNSEEN, Chain, Picture
 from locus_video.fsa.histograms import Histograms
 from locus_video.fsa.recipe import PLAIN
 from locus_video.fsa.shape_fit import MEAN_FREEDOM, ShapeFit
@@ -37,8 +37,8 @@ def test_slice_sampling_ends_where_nothing_is_acceptable() -> None:
 
 
 def test_block_gibbs_finds_the_enumerated_posterior() -> None:
-    """With as many pixels as a picture is worth, nothing is tempered: this is the slides' model."""
-    random, pixels = np.random.default_rng(1), int(CLASS_WORTH)
+    """Nothing is tempered or adapted here, so this is the slides' model."""
+    random, pixels = np.random.default_rng(1), 100
     shapes = random_shapes(2, 1, 1, pixels)
     usual = np.array([[[5, 3, 1], [4, 4, 1]], [[1, 3, 5], [1, 4, 4]]]) / 9
     histograms = Histograms(np.array([[0.7, 0.3], [0.4, 0.6]]), usual)
@@ -56,7 +56,9 @@ def test_block_gibbs_finds_the_enumerated_posterior() -> None:
     mean = exact.sum(axis=(0, 1)) @ latents
     variance = exact.sum(axis=(0, 1)) @ (latents - mean) ** 2
 
-    recipe = replace(PLAIN, independent=pixels, own_share=0, colour=1, words=3, slices=2)
+    recipe = replace(
+        PLAIN, independent=pixels, class_worth=pixels, own_share=0, colour=1, words=3, slices=2
+    )
     chain = Chain(Picture(words, np.zeros(pixels)), shapes, recipe, seed=0)
     draws = np.array(
         [[chain.step(shapes, histograms)[-1, 0], *chain.memberships[:, 0]] for _ in range(5000)]

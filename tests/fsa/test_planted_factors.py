@@ -21,6 +21,7 @@ RECIPE = replace(
     classes=2,
     words=WORDS,
     independent=SIDE**2,
+    class_worth=SIDE**2,
     own_share=0,
     colour=1,
     ridge=0.02,
