@@ -14,6 +14,7 @@ SCALE_STEP = 1.2
 MOST_CLIMBS = 12
 MIRROR_COST = 0.015  # of the score, so that a symmetric object is not mirrored by chance
 COARSE = 4  # a cold search takes this many grid pixels as one
+MOST_CELLS = 200  # along a side in that search, or a speck would cost gigabytes
 
 
 def climb(
@@ -62,6 +63,7 @@ def search(
     Correlates at every position, for five scales around `scale` and each of `mirrors`.
     """
     width, height = size_of(gains)
+    scale = max(scale, max(size_of(observed)) / (COARSE * MOST_CELLS))
     small = cv2.resize(
         gains, (max(1, width // COARSE), max(1, height // COARSE)), interpolation=cv2.INTER_AREA
     )

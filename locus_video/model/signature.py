@@ -19,6 +19,7 @@ EDGE_STEPS = 0.15, 0.45
 STEPS = LIGHT_STEPS, COLOUR_STEPS, COLOUR_STEPS, EDGE_STEPS
 BINS = tuple(len(steps) + 1 for steps in STEPS)
 PALETTES_DEPTH = 2 * math.prod(BINS)
+RAREST = 1e-4
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,14 @@ class Signature:
         """A cosine: up to a scale, the log-likelihood of a von Mises-Fisher distribution."""
         return float(self.direction @ description)
 
+    def palette_likelihood(self, description: Floats) -> float:
+        """For a `describe_palettes`: the log-likelihood of a pixel, averaged over the layers.
+
+        Unlike a cosine, it does not hold against a class that its colours vary.
+        """
+        proportions = _unit(self.direction.reshape(2, -1)).ravel() ** 2
+        return float(description**2 @ np.log(proportions + RAREST))
+
 
 def describe_tokens(look: Look, shares: Floats) -> Floats:
     """The unit mean token of an object that has `shares` of the look's patches; 0 without one."""
@@ -56,7 +65,8 @@ def describe_palettes(view: View, mask: Mask) -> Floats:
     planes = *view.lab.transpose(2, 0, 1), view.edges
     bins = np.ravel_multi_index(tuple(map(np.digitize, planes, STEPS)), BINS)
     counts = [np.bincount(bins[layer], minlength=math.prod(BINS)) for layer in (mask, ~mask)]
-    return (_unit(np.sqrt(counts)).ravel() / 2**0.5).astype(np.float32)
+    roots = np.sqrt(np.add(counts, 1e-6))  # so that an empty layer is even, and unlikely
+    return (_unit(roots).ravel() / 2**0.5).astype(np.float32)
 
 
 def _unit(vectors: Floats) -> Floats:

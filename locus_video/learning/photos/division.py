@@ -1,6 +1,7 @@
 """Divides a class into parts, and a photo's object among them."""
 
 from collections.abc import Sequence
+from functools import reduce
 
 import cv2
 import numpy as np
@@ -26,17 +27,17 @@ def learn_parts(
     """EM on the index map, which also refines each D. All `studies` have poses."""
     parts = _first_parts(studies, template.shape, count)
     for _ in range(ROUNDS):
-        index, tokens, weights = np.zeros_like(parts.index), np.zeros_like(parts.tokens), 1e-6
-
-        def sums_of(study: Study, parts: Parts = parts) -> tuple[Floats, Floats, Floats]:
-            return _sums(study, divide(study, parts, template, balance))
-
-        for own_index, own_tokens, own_weights in side_by_side(sums_of, studies):
-            index, tokens = index + own_index, tokens + own_tokens
-            weights = weights + own_weights  # type: ignore[assignment]
-        index = cv2.GaussianBlur(index, (0, 0), 0.7) + 0.01 * parts.index
-        parts = Parts(index / index.sum(axis=2, keepdims=True), tokens / weights)
+        parts = _refitted(parts, studies, template, balance)
     return parts
+
+
+def _refitted(
+    parts: Parts, studies: Sequence[Study], template: Template, balance: Balance
+) -> Parts:
+    each = side_by_side(lambda s: _sums(s, divide(s, parts, template, balance)), studies)
+    index, tokens, weights = reduce(lambda a, b: tuple(map(np.add, a, b)), each)
+    index = cv2.GaussianBlur(index, (0, 0), 0.7) + 0.01 * parts.index
+    return Parts(index / index.sum(axis=2, keepdims=True), tokens / (weights + 1e-6))
 
 
 def divide(study: Study, parts: Parts, template: Template, balance: Balance) -> Floats:
@@ -57,7 +58,7 @@ def divide(study: Study, parts: Parts, template: Template, balance: Balance) -> 
     return shares
 
 
-def _sums(study: Study, shares: Floats) -> tuple[Floats, Floats, Floats]:
+def _sums(study: Study, shares: Floats) -> tuple[Floats, ...]:
     """What one photo adds to the index map, to the parts' tokens, and to their weights."""
     assert study.pose
     look, view = study.glance.look, study.view

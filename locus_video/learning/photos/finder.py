@@ -17,6 +17,7 @@ from locus_video.settings import Settings
 
 # Photos of one class differ more than the model allows, so more than these add no certainty.
 MOST_PHOTOS = 20
+PALETTE_WEIGHT = 0.15  # in recognition, beside the layout
 
 
 class ClassFinder:
@@ -36,12 +37,12 @@ class ClassFinder:
         return self.conclude(study)
 
     def score(self, example: Example) -> float:
-        study = self._started(example)
-        model, gained = self._model, 0.0
-        if model.layout:
-            gained = study.place(model.layout)
-            study.segment(model.appearance, self._template, model.background)
-        return gained + model.signature.likeness(study.description())
+        study, model = self._started(example), self._model
+        if not model.layout:
+            return model.signature.likeness(study.description())
+        gained = study.place(model.layout)
+        study.segment(model.appearance, self._template, model.background)
+        return gained + PALETTE_WEIGHT * model.signature.palette_likelihood(study.description())
 
     def conclude(self, study: Study) -> Finding:
         """Give `study` its last sweep, and say what it found."""

@@ -16,7 +16,7 @@ from locus_video.records import Floats, Size
 BORDER = 0.85  # of the way from the middle to the edge
 RIDGE = 0.03  # little whitening, so that the rule spreads from the middle to the whole body
 ROUNDS = 2
-CENTRAL, WALLED, FRAMED = 0.8, 3.0, 0.3
+CENTRAL, WALLED, FRAMED = 0.8, 3.0, 0.3  # two weights, and the log-odds where both are best
 BARRIER_PIXELS = 6000
 ENCLOSED = 0.7  # of the highest barriers; more than this says no more
 
