@@ -142,10 +142,9 @@ def test_a_batch_takes_guidance_by_video(command, play):
         rows = [("file", "box", "mask"), ("boxed", boxes, ""), ("masked", "", "0:{name}.png")]
         csv.writer(file).writerows(rows)
     status, messages = command(
-        *("batch", "videos", "out", "--masks", "{name}", "--save-model", "{name}.npz"),
+        *("batch", "videos", "out", "--masks", "{name}"),
         *("--settings", "hints.csv", "--features", "color", "--jobs", 1),
     )
     assert status == 0, messages
     assert_follows(np.array(read_video(Path("out/boxed"))), play.labels, 2, 1)
     assert_follows(np.array(read_video(Path("out/masked"))), play.labels, 1)
-    assert {path.name for path in Path("out").glob("*.npz")} == {"boxed.npz", "masked.npz"}

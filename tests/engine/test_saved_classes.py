@@ -54,6 +54,18 @@ def test_a_model_finds_its_object_at_rest(command, request, teacher, pan):
     assert model.read_bytes() == before
 
 
+def test_a_batch_starts_from_a_model_and_saves_one_for_each_video(command, walk, from_photos):
+    Path("videos").mkdir()
+    write_video(Path("videos/a.mp4"), walk.images[:4])
+    status, messages = command(
+        "batch", "videos", "out", "--model", from_photos, "--save-model", "{name}.npz"
+    )
+    assert status == 0, messages
+    PIL.Image.fromarray(walk.images[-1]).save("photo.png")
+    assert command("apply", "out/a.npz", "photo.png", "--masks", "masks")[0] == 0
+    assert overlap(np.array(read_video(Path("masks"))) > 0, walk.labels[-1:] == 1) > 0.85
+
+
 def test_a_model_is_refused_with_other_features(command, clip, from_video):
     status, messages = command(clip.video, "o.mp4", "--model", from_video, "--features", "texture")
     assert status == 2
