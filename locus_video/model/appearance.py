@@ -12,7 +12,7 @@ from locus_video.records import Floats
 
 ATTENTION = 0.5
 KIN_STEPS = 4
-LONGEST_STEP = 4.0  # log-odds by which one lesson asks a patch to move
+LONGEST_STEP = 12.0  # log-odds by which one lesson asks a patch to move
 # A first guess spans so many log-odds between the two sets' means, and is 0 so far along.
 GUESS_RANGE, GUESS_THRESHOLD, GUESS_RIDGE = 8.0, 0.6, 0.004
 

@@ -10,13 +10,15 @@ from locus_video.settings import Features, Settings
 class Balance:
     """`appearance` caps that term's log-odds, and `ridge` regularises it, per key frame.
 
-    Motion runs from 0 to 1, so each of its weights comes with a bias.
+    Motion runs from 0 to 1, so each of its weights comes with a bias. `kin` and `upright` are as in
+    `Appearance.odds`, and `enclosed` as in `Sighting`.
     """
 
     appearance: float
     kin: float
     upright: float
     ridge: float
+    enclosed: float
     key_motion: float
     key_bias: float
     key_rules: Rules
@@ -29,7 +31,8 @@ NETWORK = Balance(
     appearance=6.0,
     kin=0.5,
     upright=0.7,
-    ridge=3e-4,
+    ridge=2e-4,
+    enclosed=0.0,
     key_motion=2.0,
     key_bias=-0.7,
     key_rules=Rules(shape=0.0, edges=0.0, palette=2.6),
@@ -44,9 +47,10 @@ PLAIN = replace(
     kin=0.0,
     upright=0.0,
     ridge=2e-3,
+    enclosed=0.75,
     key_motion=8.0,
     key_bias=-3.2,
-    key_rules=Rules(shape=0.0, edges=0.0, palette=1.7),
+    key_rules=Rules(shape=3.0, edges=0.0, palette=1.7),
 )
 
 

@@ -77,14 +77,7 @@ class Link:
 
     def places_of(self, view: View, bends: bool) -> Floats:
         """Where the pixels of `view` lie in the anchor's view. Unless it `bends`, by T alone."""
-        places = self.places
-        if not bends:
-            own = pixel_grid(*size_of(places))
-            weights = sample(self.anchor.coarse, places, 0.0)[..., None] + 1e-6
-            here, there = ((p * weights).sum(axis=(0, 1)) / weights.sum() for p in (own, places))
-            arms = own - here
-            scale = (weights * arms * (places - there)).sum() / (weights * arms * arms).sum()
-            places = there + scale * arms
+        places = self.places if bends else rigid(self.places, self.anchor.coarse)
         return view.read(apply(np.linalg.inv(self.anchor.view.onto(places)), places))
 
 
@@ -132,3 +125,12 @@ def places_along(steps: Sequence[Step | None], grid: np.ndarray) -> list[Floats]
         flow = step.flow + step.fetch(flow) if step else flow
         places.append(own + flow)
     return places
+
+
+def rigid(places: Floats, mask: Floats) -> Floats:
+    """The shift and scale that best match `places`, where they lead into `mask`."""
+    own = pixel_grid(*size_of(places))
+    weights = sample(mask, places, 0.0)[..., None] + 1e-6
+    here, there = ((p * weights).sum(axis=(0, 1)) / weights.sum() for p in (own, places))
+    arms = own - here
+    return there + arms * (weights * arms * (places - there)).sum() / (weights * arms * arms).sum()

@@ -1,7 +1,8 @@
 """The scout studies a window of one shot's key frames: it finds the object and learns its looks."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import accumulate
 
 import cv2
 import numpy as np
@@ -18,7 +19,7 @@ from locus_video.geometry import (
     surround,
 )
 from locus_video.learning.video.balance import Balance
-from locus_video.learning.video.cues import Anchor, Keep
+from locus_video.learning.video.cues import Anchor, Keep, rigid
 from locus_video.learning.video.guidance import Guidance, hinted_box
 from locus_video.learning.video.keys import Key
 from locus_video.learning.video.moments import Moment
@@ -31,6 +32,7 @@ from locus_video.records import Floats
 DISCOVERY_LOOKS, DISCOVERY_PATCHES, DISCOVERY_ROUNDS = 6, 420, 2
 CLOSE_PATCHES = 340  # for a box of a quarter of the picture
 MARGIN = 0.15
+SHAPE_REACH = 2  # key frames on each side
 GAUGE_PIXELS = 80_000
 REMEMBER = 0.97  # of earlier lessons, per key frame with an object
 HINT_SHARE = 0.5  # what the hinted frames' lessons count, beside all the others together
@@ -193,21 +195,39 @@ class Scout:
             either = (support > 0.1 * support.max())[parts]
         return box_of(either, moment.to_picture)
 
-    def _from_neighbours(self, key: Key, values: Callable[[Sighting], Floats]) -> Floats:
-        total = np.zeros_like(key.moment.motion)
+    def _neighbours(self, key: Key, reach: int) -> Iterator[tuple[Sighting, Floats]]:
+        """The sightings up to `reach` key frames away, and where this one's pixels lie in each."""
         if key in self._hinted:
-            return total
-        i = self.keys.index(key)
-        sides = [(self.keys[i - 1] if i else self._retired, key.backs[-1])]
-        sides += [(after, after.from_before) for after in self.keys[i + 1 : i + 2]]
-        for other, places in sides:
-            if other and other.sighting:
-                total += sample(values(other.sighting), places, 0.0)
-        return total
+            return
+        row = [self._retired, *self.keys] if self._retired else self.keys
+        i = row.index(key)
+        earlier = [(row[j - 1], row[j].backs[-1]) for j in range(i, max(i - reach, 0), -1)]
+        later = [(other, other.from_before) for other in row[i + 1 : i + 1 + reach]]
+        for side in (earlier, later):
+            chained = accumulate((step for _, step in side), lambda at, step: sample(step, at))
+            for (other, _), places in zip(side, chained, strict=True):
+                if other.sighting:
+                    yield other.sighting, places
+
+    def _from_neighbours(self, key: Key, values: Callable[[Sighting], Floats]) -> Floats:
+        carried = (sample(values(other), places, 0.0) for other, places in self._neighbours(key, 1))
+        return sum(carried, np.zeros_like(key.moment.motion))
+
+    def _shape_around(self, key: Key) -> Floats | None:
+        """The mean of the masks of nearby key frames, deformed onto this one."""
+        rules = self._balance.key_rules
+        shapes, weights = [], []
+        for other, places in self._neighbours(key, SHAPE_REACH) if rules.shape else ():
+            if other.box:
+                bent = places if rules.stiffness is not None else rigid(places, other.coarse)
+                shapes.append(sample(other.coarse, bent, 0.0))
+                weights.append(np.float32(other.moment.clarity + 1e-3))
+        return np.average(shapes, axis=0, weights=weights) if shapes else None
 
     def _aim(self, key: Key, box: Box, patches: int) -> Sighting:
         self._checkpoint()
-        key.sighting = Sighting(key.moment, self._eye, box, patches)
+        enclosed = 0.0 if self._fixed else self._balance.enclosed
+        key.sighting = Sighting(key.moment, self._eye, box, patches, enclosed)
         return key.sighting
 
     def _segment(self, keys: Sequence[Key]) -> None:
@@ -215,7 +235,8 @@ class Scout:
         for key in keys:
             if self.appearance and key.sighting:
                 inherited = self._from_neighbours(key, lambda other: other.vigour)
-                key.sighting.segment(self.appearance, balance, inherited, self.keep)
+                shape = self._shape_around(key)
+                key.sighting.segment(self.appearance, balance, inherited, shape, self.keep)
 
     def _teach(self, keys: Sequence[Key], steps: int) -> None:
         """Replace the lessons of `keys`, and refit the appearance to all lessons."""

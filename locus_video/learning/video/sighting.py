@@ -3,8 +3,9 @@
 import cv2
 import numpy as np
 
+from locus_video.features.contrast import enclosure
 from locus_video.features.looks import Eye
-from locus_video.features.view import View
+from locus_video.features.view import View, shrink
 from locus_video.geometry import Box, box_of, resample, size_of
 from locus_video.inference.owners import beside
 from locus_video.inference.sweep import sweep
@@ -22,17 +23,22 @@ COMPARABLE = 0.2  # under a moving camera, a mover counts from this share of the
 LIVELY = 0.15  # under a fixed one, from this mean motion
 NEAR = 0.6  # of a hinted object's side
 INHERITED = 0.5  # what a neighbouring key frame's verdict adds to a mover's prominence
+EVEN_SHAPE = 0.3  # the neighbours' mean mask at which a pixel is as likely object as not
 FAINT_TARGET = 0.5
 
 
 class Sighting:
-    def __init__(self, moment: Moment, eye: Eye, box: Box, patches: int) -> None:
+    def __init__(self, moment: Moment, eye: Eye, box: Box, patches: int, enclosed: float) -> None:
+        """The share `enclosed` of the motion counts only where its colours are enclosed too."""
         self.moment = moment
         self.look = eye.look(moment.frame.image, box, patches)
         self.view = View.of(moment.frame.image, box, PIXELS)
         self._planes = eye.planes(self.view)
         self._components = Palette.fit(self._planes).assign(self._planes)
         self._motion = self.view.read(moment.motion)
+        if enclosed:
+            small = shrink(moment.frame.image, size_of(moment.motion))
+            self._motion *= 1 + enclosed * (self.view.read(enclosure(small, moment.motion)) - 1)
         self._patch_motion = self.look.pool(self._motion, self.view)
         self._told = moment.barred(self.view)
         if moment.hints:
@@ -41,14 +47,23 @@ class Sighting:
         self.box: Box | None = None
 
     def segment(
-        self, appearance: Appearance, balance: Balance, inherited: Floats, keep: Keep
+        self,
+        appearance: Appearance,
+        balance: Balance,
+        inherited: Floats,
+        shape: Floats | None,
+        keep: Keep,
     ) -> None:
-        """Find the mask. `inherited` is the `vigour` of the neighbouring key frames' objects."""
+        """Find the mask. `inherited` is the `vigour` of the neighbouring key frames' objects, and
+        `shape` their mean mask.
+        """
         seen = appearance.odds(
             self.look, self.view, balance.appearance, balance.kin, balance.upright
         )
         seen = np.clip(seen + self._told, -2 * balance.appearance - 4, 2 * balance.appearance + 4)
         evidence = seen + balance.key_motion * self._motion + balance.key_bias
+        if shape is not None:
+            evidence += balance.key_rules.shape * (self.view.read(shape) - EVEN_SHAPE)
         posterior = sweep(self.view, self._components, evidence, balance.key_rules).posterior
         moving = self.moment.motion * self.moment.clarity
         if keep == "hinted":
