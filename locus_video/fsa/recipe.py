@@ -19,6 +19,7 @@ class Recipe:
     parts: int
     grid_pixels: int
     independent: float
+    class_worth: float
     own_share: float
     colour: float
     ridge: float
@@ -27,7 +28,6 @@ class Recipe:
     slices: int
     dimensions: int = 8
     classes: int = 4
-    class_worth: float = 15
     words: int = 128
     climbs: int = 5
     steps: int = 20
@@ -38,6 +38,7 @@ PLAIN = Recipe(
     parts=1,
     grid_pixels=2000,
     independent=200,
+    class_worth=15,
     own_share=0.7,
     colour=1.4,
     ridge=0.5,
@@ -51,6 +52,7 @@ ALIGNED = Recipe(
     parts=3,
     grid_pixels=80 * 80,
     independent=1000,
+    class_worth=1000,
     own_share=0.5,
     colour=0.5,
     ridge=0.05,
