@@ -16,7 +16,8 @@ from locus_video.records import Image
 
 # Only these decoders ever see a file, whatever its name says.
 FORMATS = ("JPEG", "PNG", "HEIF", "AVIF", "TIFF", "WEBP", "BMP", "GIF", "PPM")
-MOST_PIXELS = 110_000_000
+MOST_PIXELS, LARGE_PIXELS = 110_000_000, 20_000_000
+STRIP = 256  # rows
 SHORTEST_SIDE, MOST_ELONGATED = 16, 20
 # A photo whose EXIF is broken is still a photo.
 EXIF_ERRORS = (OSError, SyntaxError, TypeError, ValueError, struct.error)
@@ -36,6 +37,11 @@ def read_photo(path: Path) -> Image:
             raise UnreadablePhoto(path, f"{picture.width}x{picture.height} is too small or thin")
         make_upright(picture, path)
         return _rgb_of(picture)
+
+
+def is_large(path: Path) -> bool:
+    with open_picture(path) as picture:
+        return picture.width * picture.height > LARGE_PIXELS
 
 
 def open_picture(path: Path) -> PIL.Image.Image:
@@ -82,4 +88,8 @@ def _rgb_of(picture: PIL.Image.Image) -> Image:
         # What lies under transparent pixels is arbitrary, and nobody sees it.
         layer, picture = picture.convert("RGBA"), PIL.Image.new("RGB", picture.size, "white")
         picture.paste(layer, mask=layer)
-    return np.array(picture if picture.mode == "RGB" else picture.convert("RGB"))
+    rgb = np.empty((picture.height, picture.width, 3), np.uint8)
+    for top in range(0, picture.height, STRIP):  # at once, Pillow would make three whole copies
+        strip = picture.crop((0, top, picture.width, min(top + STRIP, picture.height)))
+        rgb[top : top + STRIP] = strip.convert("RGB")
+    return rgb

@@ -2,13 +2,14 @@
 
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
+from threading import Lock
 from typing import TypeVar
 
 from locus_video.api.options import Progress
 from locus_video.errors import LocusError, LocusWarning
 from locus_video.media.photo_folder import PhotoFile
-from locus_video.media.photos import UnreadablePhoto, read_photo
+from locus_video.media.photos import UnreadablePhoto, is_large, read_photo
 from locus_video.records import Image
 from locus_video.stages import side_by_side
 
@@ -23,12 +24,16 @@ def each_readable(
     """In order. Raises if no photo can be read, and holds its warnings back until one has been."""
 
     def attempt(photo: PhotoFile) -> T | UnreadablePhoto:
-        try:
-            image = read_photo(photo.path)
-        except UnreadablePhoto as error:
-            return error
-        return work(photo, image)
+        with ExitStack() as stack:
+            try:
+                if is_large(photo.path):
+                    stack.enter_context(one_large_at_a_time)
+                image = read_photo(photo.path)
+            except UnreadablePhoto as error:
+                return error
+            return work(photo, image)
 
+    one_large_at_a_time = Lock()  # to bound memory
     unsaid: list[str] = []
     any_read = False
     with closing(side_by_side(attempt, photos)) as outcomes:
