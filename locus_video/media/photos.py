@@ -91,5 +91,5 @@ def _rgb_of(picture: PIL.Image.Image) -> Image:
     rgb = np.empty((picture.height, picture.width, 3), np.uint8)
     for top in range(0, picture.height, STRIP):  # at once, Pillow would make three whole copies
         strip = picture.crop((0, top, picture.width, min(top + STRIP, picture.height)))
-        rgb[top : top + STRIP] = strip.convert("RGB")
+        rgb[top : top + STRIP] = np.asarray(strip.convert("RGB"))
     return rgb
