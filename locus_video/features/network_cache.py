@@ -48,16 +48,23 @@ def load_graph() -> bytes:
 
 
 def _fetch_weights() -> str:
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import (
+        get_hf_file_metadata,
+        hf_hub_download,
+        hf_hub_url,
+        try_to_load_from_cache,
+    )
     from huggingface_hub.utils import disable_progress_bars
 
     cached = try_to_load_from_cache(REPOSITORY, "model.safetensors", revision=REVISION)
     if isinstance(cached, str):
         return cached
-    log.info("downloading %s (88 MB); this happens once", REPOSITORY)
     if not log.isEnabledFor(logging.INFO):
         disable_progress_bars()
     try:
+        # Offline, this fails at once, where the download would retry for half a minute.
+        get_hf_file_metadata(hf_hub_url(REPOSITORY, "model.safetensors", revision=REVISION))
+        log.info("downloading %s (88 MB); this happens once", REPOSITORY)
         return hf_hub_download(REPOSITORY, "model.safetensors", revision=REVISION)
     except Exception as error:  # the hub's HTTP client has its own family of errors
         raise WeightsUnavailable(

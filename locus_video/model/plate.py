@@ -19,9 +19,13 @@ SLOPE, LOWEST, HIGHEST = 3.0, -3.0, 4.0  # log-odds per e-fold of distance, and 
 
 
 class Plate:
-    def __init__(self, samples: Sequence[Image], covered: Sequence[Mask]) -> None:
-        """Where objects have `covered` every sample, the background stays unknown."""
-        self._pixels = typical_colours(np.stack(samples), ~np.stack(covered))
+    def __init__(
+        self, samples: Sequence[Image], covered: Sequence[Mask], earlier: "Plate | None" = None
+    ) -> None:
+        """Where objects have `covered` every sample, only an `earlier` plate knows."""
+        self._pixels: Floats = typical_colours(np.stack(samples), ~np.stack(covered))
+        if earlier:
+            np.copyto(self._pixels, earlier._pixels, where=self._pixels[..., SEEN, None] == 0)
         self.size = size_of(self._pixels)
 
     def change(self, image: Image) -> Floats:

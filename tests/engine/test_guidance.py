@@ -61,16 +61,30 @@ def test_without_guidance_a_fixed_camera_follows_every_mover(follow, play):
 
 
 @pytest.mark.parametrize(("kind", "frame"), [("box", 0), ("point", LATE), ("mask", LATE)])
-@pytest.mark.parametrize(("actor", "number"), [(SMALL, 2)], ids=["mover"])
+@pytest.mark.parametrize(("actor", "number"), [(SMALL, 2), (STILL, 3)], ids=["mover", "still"])
 def test_a_hint_chooses_its_object_for_the_whole_shot(follow, play, actor, number, kind, frame):
     save("hint.png", play.labels[frame] == number)
     place = {"box": actor.box(frame), "point": actor.place(frame), "mask": ["hint.png"]}[kind]
     assert_follows(follow(f"--{kind}", at(frame, *place)), play.labels, number)
 
 
+@pytest.mark.parametrize("frame", [0, 5])
+def test_hints_give_the_objects_their_numbers(follow, play, frame):
+    labels = follow("--box", at(0, *LARGE.box(0)) + "@2", "--point", at(frame, *SMALL.place(frame)))
+    assert_follows(labels, play.labels, 2, 1)
+
+
+def test_not_removes_a_mover_and_leaves_the_other(follow, play):
+    assert_follows(follow("--not", at(10, *LARGE.place(10))), play.labels, 2)
+
+
 def test_hinted_frames_count_as_in_the_source(follow, play):
     labels = follow("--start", 0.4, "--box", at(LATE, *SMALL.box(LATE)))
     assert_follows(labels, play.labels[10:], 2)
+
+
+def test_a_live_run_obeys_a_hint(follow, play):
+    assert_follows(follow("--live", "--box", at(0, *SMALL.box(0))), play.labels, 2)
 
 
 def test_objects_1_keeps_the_most_prominent_mover(follow, play):

@@ -43,7 +43,7 @@ def test_a_class_from_video_is_found_in_a_photo(command, from_video):
 
 
 @pytest.mark.parametrize("teacher", ["from_video", "from_photos"])
-@pytest.mark.parametrize("pan", [2])
+@pytest.mark.parametrize("pan", [0, 2])
 def test_a_model_finds_its_object_at_rest(command, request, teacher, pan):
     play = perform([Actor(ORANGE, [(0, 150, 60), (15, 150 - 15 * pan, 60)], 22)], 16, pan)
     write_video(Path("in.mp4"), play.images)

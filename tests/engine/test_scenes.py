@@ -73,6 +73,24 @@ def test_a_cut_starts_afresh():
     assert not labels[30:][after.labels == 1].any()
 
 
+def test_a_fixed_camera_keeps_an_object_that_stops_for_longer_than_it_looks_ahead():
+    play = perform(
+        [Actor(ORANGE, [(0, 30, 60), (20, 110, 64), (150, 110, 64), (170, 190, 60)])], 171
+    )
+    labels = labels_of(play.results())
+    assert overlap(labels[20:150] == 1, play.labels[20:150] == 1) > 0.85
+    assert overlap(labels[160:] == 1, play.labels[160:] == 1) > 0.85
+    assert not labels[165:, play.labels[100] == 1].any()
+
+
+@pytest.mark.parametrize("rest", [30, 130])
+def test_an_object_that_was_there_from_the_start_leaves_no_ghost(rest):
+    play = perform([Actor(ORANGE, [(rest, 40, 60), (rest + 35, 180, 64)])], rest + 36)
+    labels = labels_of(play.results())
+    assert overlap(labels[rest + 5 :] > 0, play.labels[rest + 5 :] > 0) > 0.8
+    assert not labels[rest + 15 :, play.labels[0] == 1].any()
+
+
 @pytest.mark.parametrize("pan", [0, 1])
 @pytest.mark.parametrize("colour", [BLUE, ORANGE], ids=["different", "identical"])
 def test_two_objects_keep_their_numbers_through_a_crossing(colour, pan):

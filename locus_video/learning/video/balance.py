@@ -52,10 +52,22 @@ PLAIN = replace(
     key_bias=-3.2,
     key_rules=Rules(shape=3.0, edges=0.0, palette=1.7),
 )
+# Unless the colours were learned from better evidence than flow: then a thing may be at rest.
+PLAIN_AND_SURE = replace(PLAIN, appearance=5.0, ridge=5e-4, key_motion=2.0, key_bias=-0.7)
 
 
-def balance_for(features: Features, settings: Settings) -> Balance:
+def for_fixed_camera(balance: Balance) -> Balance:
+    """A plate shows exactly what has moved, shadows as well, and things come to rest."""
+    if balance.key_motion == PLAIN.key_motion:
+        balance = replace(balance, appearance=2 * balance.appearance, key_motion=4.0, key_bias=-1.5)
+    return replace(balance, upright=0.0, enclosed=0.0)
+
+
+def balance_for(features: Features, settings: Settings, told: bool) -> Balance:
+    """The object's looks are `told` by hints or a saved class."""
     balance = NETWORK if features == "dino" and settings.uses("appearance") else PLAIN
+    if told and balance is PLAIN:
+        balance = PLAIN_AND_SURE
     if settings.live:  # key frames are stale by the time that they apply
         balance = replace(balance, motion=4.0, bias=-2.0, rules=replace(balance.rules, shape=0.35))
     if not settings.uses("appearance"):

@@ -23,7 +23,7 @@ BEYOND = -4.0  # the log-odds of object outside a key frame's view
 TOLERANCE = 12.0  # levels of Lab within which a pixel is still the one that flow says it is
 RECALL, RECALL_REACH = 0.4, 0.06
 
-Keep = Literal["subject", "every mover", "hinted"]
+Keep = Literal["subject", "every mover", "every likeness", "hinted"]
 
 
 @dataclass(frozen=True, eq=False)

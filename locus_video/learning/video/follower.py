@@ -1,5 +1,6 @@
 """The follower sweeps every frame of one shot, around each object that it expects there."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -29,6 +30,7 @@ GAPS = {"subject": 0.35, "hinted": 0.35, "every mover": 0.15}
 MOST_VIEWS, MOST_TRACKS = 24, 100
 KEYS_BESIDE_PLATE = 0.5  # what the key frames count where a plate has seen the background
 LOWEST_BESIDE_PLATE = -1.5  # they may not know a newcomer's looks
+HIGHEST_BESIDE_PLATE = 2.5  # nor do they outweigh a plate that is sure
 UNSEEN_ODDS = -4.0  # where no key frame was looked at
 LONGEST_HIDDEN = 4.0  # seconds for which a track coasts behind another
 
@@ -39,8 +41,18 @@ class Follower:
         self._scenery = Scenery(balance.rules.edges)
         self._tracks: list[Track] = []
         self._last: Moment | None = None
+        self._answer: Followed | None = None
 
     def follow(self, cue: Cue) -> Followed:
+        """A repeated frame gets the same answer. Only a plate sees smaller changes than flow."""
+        moment = cue.moment
+        if self._answer and not (moment.back or moment.hints or cue.plate):
+            self._last = moment
+            return replace(self._answer, moment=moment)
+        self._answer = self._follow(cue)
+        return self._answer
+
+    def _follow(self, cue: Cue) -> Followed:
         moment, image = cue.moment, cue.moment.frame.image
         last, self._last = self._last or moment, moment
         for track in self._tracks:
@@ -71,12 +83,14 @@ class Follower:
         planes = self._eye.planes(view)
         components = (cue.witnesses.palette or Palette.fit(planes)).assign(planes)
         named = hinted_regions(cue.moment.hints, view)  # these start afresh, under their numbers
-        tracks, rules = [] if named else list(expected), self._balance.rules
+        tracks = [t for t in expected if not named or t.number not in (None, *named)]
+        rules = self._balance.rules
         instances = [track.instance for track in tracks]
         presences = [each.pose.lay(each.presence, view.placement, view.size) for each in instances]
         nearness = order_in_depth(tracks, presences, view, cue.moment)
         if named:
-            presences, nearness = list(named.values()), [-r.sum() for r in named.values()]
+            presences += named.values()
+            nearness += [view.rgb.size - float(region.sum()) for region in named.values()]
         keyed = cue.odds(view, components)
         evidence = self._evidence(cue, view, keyed)
         share = partial(divide, presences=presences, nearness=nearness, gap=GAPS[cue.keep])
@@ -106,8 +120,8 @@ class Follower:
                 track.learn(swept.instances[index].pose, sums, patch, alone)
             else:
                 track = Track(rules, view, observe_owner(view, swept, index + 1), patch)
-                if index < len(named):
-                    track.number, track.credit = list(named)[index], np.inf
+                if index < len(presences):
+                    track.number, track.credit = list(named)[index - len(tracks)], np.inf
             self._tracks.append(track)
             confidence = float(np.mean(0.5 + 0.5 * np.tanh(0.5 * evidence[own])))
             if not alone:  # the less of it shows, the less sure it is which object this is
@@ -116,10 +130,12 @@ class Follower:
         return Piece(view, swept.owners, swept.posterior.probability), owners
 
     def _evidence(self, cue: Cue, view: View, keyed: Floats) -> Floats:
-        if cue.plate and not cue.moment.hints:
-            odds = np.maximum(KEYS_BESIDE_PLATE * keyed, LOWEST_BESIDE_PLATE)
+        if cue.plate and not any(hint.number for hint in cue.moment.hints):
+            odds = np.clip(KEYS_BESIDE_PLATE * keyed, LOWEST_BESIDE_PLATE, HIGHEST_BESIDE_PLATE)
         else:
             odds = keyed + self._balance.motion * view.read(cue.moment.motion) + self._balance.bias
             if not cue.links:
                 odds += UNSEEN_ODDS
+        if cue.keep == "hinted" and cue.plate:  # what else moves is background
+            odds += np.minimum(keyed, 0)
         return odds + self._scenery.odds(view) + cue.moment.barred(view)

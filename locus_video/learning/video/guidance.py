@@ -14,7 +14,7 @@ from locus_video.model.appearance import Appearance
 from locus_video.records import Floats, Mask, Size
 
 CERTAIN = 30.0  # log-odds
-POINT_ODDS = 12.0
+POINT_ODDS, BOX_ODDS = 12.0, 8.0
 POINT_REACH = 0.15  # of a look's mean side
 
 
@@ -51,6 +51,11 @@ class Hint:
             return np.asarray(((places >= box[:2]) & (places <= box[2:])).all(axis=2), np.float32)
         distance = np.linalg.norm(places - np.multiply(self.point or 0, view.whole), axis=2)
         return (distance <= 3 * view.placement[0, 0]).astype(np.float32)
+
+    def purity(self, look: Look, view: View) -> Floats:
+        """From 0 to 1, the patches of a box that have no kin outside it."""
+        marked = look.pool(self.region(view), view)
+        return marked * look.among_kin(marked, 2) ** 4
 
     def kin(self, look: Look, view: View) -> Floats:
         """From 0 to 1, the patches that are near a point and like it."""
@@ -95,15 +100,18 @@ def hinted_regions(hints: Sequence[Hint], view: View) -> dict[int, Floats]:
     return regions
 
 
-def hinted_odds(hints: Sequence[Hint], look: Look, view: View) -> Floats:
+def hinted_odds(hints: Sequence[Hint], names_all: bool, look: Look, view: View) -> Floats:
+    """All else in the frame is background only if its hints name all the hinted objects."""
     odds = np.zeros(view.size[::-1], np.float32)
-    if hinted_box(hints, view.whole):
+    if names_all and hinted_box(hints, view.whole):
         bounded = np.maximum.reduce([hint.region(view) for hint in hints if not hint.point])
         odds -= CERTAIN * (1 - bounded)
     for hint in hints:
         if hint.mask is not None:
             odds += CERTAIN * hint.region(view)
-        elif hint.point:
+        elif hint.box:
+            odds += BOX_ODDS * look.spread(hint.purity(look, view), view) * hint.region(view)
+        else:
             marked = POINT_ODDS * look.spread(hint.kin(look, view), view).clip(0, 1) ** 2
             odds += (marked + 3 * CERTAIN * hint.region(view)) * (1 if hint.number else -1)
     return odds
@@ -123,11 +131,14 @@ def hinted_examples(
             _, parts = cv2.connectedComponents((motion > 0.5).view(np.uint8))
             moves = (parts == np.bincount(parts.ravel(), kin.ravel()).argmax()) * motion**2
             wider = look.among_kin(kin, 3)
-            inside += kin + 0.5 * moves * np.minimum(attention, 1)
+            inside += _as_shares(kin + 0.5 * moves * np.minimum(attention, 1))
             possible += kin + moves + wider / (wider.max() + 1e-6)
         else:
             marked = look.pool(hint.region(view), view)
-            # Of a box, the object is what has no kin outside.
-            inside += marked if hint.mask is not None else marked * look.among_kin(marked, 2) ** 4
+            inside += _as_shares(hint.purity(look, view) if hint.box else marked)
             possible += marked
     return inside * (1 - barred), np.maximum((1 - np.minimum(possible, 1)) ** 4, 3 * barred)
+
+
+def _as_shares(weights: Floats) -> Floats:
+    return weights / (weights.sum() + 1e-9)

@@ -94,7 +94,9 @@ class Identities:
             for owner, held in owners.items():
                 labels[owner] = label_of(numbers[held.track]) if held.track in numbers else 0
             if labels.any():
-                pieces.append(replace(piece, owners=np.asarray(cv2.LUT(piece.owners, labels))))
+                rgb = cv2.convertScaleAbs(piece.view.rgb, alpha=1 / followed.moment.gain)
+                view, numbered = replace(piece.view, rgb=rgb), cv2.LUT(piece.owners, labels)
+                pieces.append(Piece(view, np.asarray(numbered), piece.probability))
         moment, frame = followed.moment, followed.moment.frame
         size = size_of(frame.image)
         return Estimate(frame.index, frame.time, moment.shot, size, pieces, figures, moment.camera)

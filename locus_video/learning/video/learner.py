@@ -37,7 +37,8 @@ class VideoLearner:
     def __init__(self, settings: Settings, guidance: Guidance | None = None) -> None:
         self._settings, self._guidance = settings, guidance or Guidance()
         self.eye = Eye(settings.features)
-        self._balance = balance_for(self.eye.features, settings)
+        told = bool(self._guidance.hints or self._guidance.appearance)
+        self._balance = balance_for(self.eye.features, settings, told)
         self._hinted: list[Moment] = []
         self._stopped = Event()
 

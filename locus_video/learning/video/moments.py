@@ -1,7 +1,7 @@
 """The first stage of a video: each frame with its shot and its flow to both neighbours."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
@@ -13,6 +13,7 @@ from locus_video.geometry import Box, placed_box, rescaling, size_of, surround, 
 from locus_video.learning.video.guidance import CERTAIN, Guidance, Hint
 from locus_video.records import Floats, Frame, Image, Mask
 
+BRIGHT, MOST_GAIN = 150, 5.0  # a dark frame's highlights are lifted to this level
 SAME_SHOT = 0.55  # the least likeness of two frames of one shot
 # Flow is measured once so many of its grid's pixels have changed by so many levels.
 CHANGED_PIXELS, CHANGED_LEVELS = 24, 10
@@ -25,6 +26,8 @@ class Moment:
     `grey` is the frame on the flow grid, and `inner` its part inside any black bars. Where there
     is a step `back`, `misfits` are the change that is left after the camera, and after the flow.
     `allowed` is where objects can be, if not everywhere.
+    `names_all` says that its `hints` are about every hinted object. The `frame` has been
+    brightened by `gain`.
     The next stage fills in `motion`, from 0 to 1, and its `clarity`, which is low for mere noise.
     """
 
@@ -33,6 +36,8 @@ class Moment:
     inner: Box
     allowed: Floats | None = None
     hints: Sequence[Hint] = ()
+    names_all: bool = False
+    gain: float = 1.0
     shot: int = 0
     back: Step | None = None
     forward: Step | None = None
@@ -75,13 +80,19 @@ def measured(frames: Iterable[Frame], guidance: Guidance) -> Iterator[Moment]:
     """
     meter = FlowMeter()
     last: Moment | None = None
-    allowed = None
+    allowed, numbers = None, {hint.number for hint in guidance.hints} - {0}
     for frame in frames:
+        gain = _gain(frame.image)
+        if gain > 1:
+            frame = replace(frame, image=cv2.convertScaleAbs(frame.image, alpha=gain))
         grey = flow_picture(frame.image)
         if last is None and guidance.region is not None:
             allowed = shrink(guidance.region.astype(np.float32), size_of(frame.image))
         hints = [hint for hint in guidance.hints if hint.frame == frame.index]
-        moment = Moment(frame, grey, inside_bars(grey), allowed, hints)
+        moment = Moment(
+            frame, grey, inside_bars(grey), allowed, hints, {h.number for h in hints} >= numbers
+        )
+        moment.gain = gain
         if last is None:
             reference = grey
         else:
@@ -91,6 +102,12 @@ def measured(frames: Iterable[Frame], guidance: Guidance) -> Iterator[Moment]:
                 reference = grey
         yield moment
         last = moment
+
+
+def _gain(image: Image) -> float:
+    """Undoes a fade, which would hide edges and change every colour."""
+    highlight = np.percentile(image[::16, ::16], 99)
+    return float(np.clip(BRIGHT / (highlight + 1), 1, MOST_GAIN))
 
 
 def _link(last: Moment, reference: Image, moment: Moment, meter: FlowMeter) -> None:

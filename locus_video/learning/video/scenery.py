@@ -59,10 +59,8 @@ class Scenery:
         if not self._plate:
             return False
         outline = near_outline(region, 1)
-        if (
-            not outline.any()
-            or self._plate.view(view).edges[outline].mean() <= GHOST * view.edges[outline].mean()
-        ):
+        known = self._plate.view(view)
+        if not outline.any() or _contrast(known, outline) <= GHOST * _contrast(view, outline):
             return False
         self._plate.forget(view, region | near_outline(region, 3))
         return True
@@ -80,3 +78,12 @@ class Scenery:
                 grown = cv2.dilate(piece.owners, np.ones((5, 5), np.uint8))
                 part[:] = cv2.resize(grown, size_of(part), interpolation=cv2.INTER_NEAREST)
             self._plate.absorb(frame.image, covered > 0)
+
+
+def _contrast(view: View, outline: Mask) -> float:
+    """The mean change of colour across `outline`, with fine texture smoothed away."""
+    x, y, width, height = cv2.boundingRect(outline.view(np.uint8))
+    part = np.s_[max(y - 4, 0) : y + height + 4, max(x - 4, 0) : x + width + 4]
+    smooth = cv2.blur(view.lab[part], (5, 5))
+    steps = cv2.morphologyEx(smooth, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    return float(np.dot(cv2.mean(steps, outline[part].view(np.uint8))[:3], (1, 2, 2)))

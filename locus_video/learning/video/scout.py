@@ -1,7 +1,6 @@
 """The scout studies a window of one shot's key frames: it finds the object and learns its looks."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from itertools import accumulate
 
 import cv2
@@ -18,18 +17,18 @@ from locus_video.geometry import (
     size_of,
     surround,
 )
-from locus_video.learning.video.balance import Balance
+from locus_video.learning.video.balance import Balance, for_fixed_camera
 from locus_video.learning.video.cues import Anchor, Keep, rigid
 from locus_video.learning.video.guidance import Guidance, hinted_box
 from locus_video.learning.video.keys import Key
 from locus_video.learning.video.moments import Moment
-from locus_video.learning.video.sighting import Sighting
+from locus_video.learning.video.sighting import WIDE_PATCHES, Sighting, unwanted_looks
 from locus_video.learning.video.stillness import camera_is_fixed, gauge, plate_of
 from locus_video.model.appearance import Appearance
 from locus_video.model.plate import Plate
 from locus_video.records import Floats
 
-DISCOVERY_LOOKS, DISCOVERY_PATCHES, DISCOVERY_ROUNDS = 6, 420, 2
+DISCOVERY_LOOKS, DISCOVERY_ROUNDS = 6, 2
 CLOSE_PATCHES = 340  # for a box of a quarter of the picture
 MARGIN = 0.15
 SHAPE_REACH = 2  # key frames on each side
@@ -49,7 +48,8 @@ class Scout:
         hinted: Sequence[Moment],
         checkpoint: Callable[[], None],
     ) -> None:
-        self._eye, self._balance, self._checkpoint = eye, balance, checkpoint
+        self._eye, self._checkpoint = eye, checkpoint
+        self._balances = balance, for_fixed_camera(balance)
         self._guidance = guidance
         self._hinted = [Key([moment], None) for moment in hinted]
         self.appearance = self._guess = None if guidance.chooses else guidance.appearance
@@ -59,11 +59,16 @@ class Scout:
         self._lessons: Floats | float = 0.0
         self._taught = 0.0
         self._reviewed = False
+        self._unwanted: Appearance | None = None
         self._gauge: Plate | None = None  # a small plate of the scout's own
 
     @property
     def _fixed(self) -> bool:
         return self._gauge is not None
+
+    @property
+    def _balance(self) -> Balance:
+        return self._balances[self._fixed]
 
     @property
     def keep(self) -> Keep:
@@ -91,11 +96,13 @@ class Scout:
     def review(self, afresh: bool = False) -> None:
         """Take stock of the whole window. `afresh` distrusts what motion has taught so far."""
         size = size_of(self.keys[0].moment.frame.image)
-        was_fixed, self._gauge = self._fixed, None
-        if camera_is_fixed(self.keys, was_fixed):
-            self._gauge = plate_of(self.keys, fit_pixels(size, GAUGE_PIXELS))
-            for key in () if was_fixed else self.keys:
-                gauge(key, self._gauge)
+        small, earlier, self._gauge = fit_pixels(size, GAUGE_PIXELS), self._gauge, None
+        if camera_is_fixed(self.keys, earlier is not None if self._reviewed else None):
+            self._gauge = plate_of(self.keys, small, earlier)
+            for key in () if earlier else self.keys:
+                gauge(key, self._gauge, trusted=False)
+        if not self._reviewed:
+            self._unwanted = unwanted_looks([key.moment for key in self._hinted], self._eye)
         if self._guidance.chooses:
             if not self._reviewed:
                 self._follow_hints()
@@ -105,6 +112,11 @@ class Scout:
         elif self._is_lost() or (afresh and any(key.has_mover for key in self.keys)):
             self._discover()
         self._reviewed = True
+        if self._gauge and not earlier:  # the objects are known now, and can be left out of it
+            self._gauge = plate_of(self.keys, small)
+            for key in self.keys:
+                gauge(key, self._gauge)
+            self._segment(self.keys)
         self.plate = (self.plate or plate_of(self.keys, size)) if self._fixed else None
 
     def verdict(self, key: Key) -> Anchor | None:
@@ -142,9 +154,9 @@ class Scout:
         sightings = []
         for key in keys:
             picture, size = key.moment.picture_box, size_of(key.moment.frame.image)
-            box = hinted_box(key.moment.hints, size)
+            box = hinted_box(key.moment.hints, size) if key.moment.names_all else None
             box = intersection(surround(box, 3 * MARGIN, size), picture) if box else picture
-            sightings.append(self._aim(key, box if area(box) else picture, DISCOVERY_PATCHES))
+            sightings.append(self._aim(key, box if area(box) else picture, WIDE_PATCHES))
         examples = ((sighting.look, *sighting.examples()) for sighting in sightings)
         self.appearance = self._guess = Appearance.first_guess(examples)
         for _ in range(DISCOVERY_ROUNDS):
@@ -185,10 +197,12 @@ class Scout:
     def _expected_box(self, key: Key) -> Box | None:
         """Around the neighbours' masks as flow carries them, and the motion that touches them."""
         moment = key.moment
-        if moment.hints:
+        if moment.hints and moment.names_all:
             return hinted_box(moment.hints, size_of(moment.frame.image))
         likely = self._from_neighbours(key, lambda sighting: sighting.coarse) > 0.5
         either = likely | (moment.motion > 0.5)
+        if moment.hints:
+            return None
         if self.keep != "every mover":
             _, parts = cv2.connectedComponents(either.view(np.uint8))
             support = np.bincount(parts.ravel(), (likely * (0.2 + moment.motion)).ravel())
@@ -226,17 +240,23 @@ class Scout:
 
     def _aim(self, key: Key, box: Box, patches: int) -> Sighting:
         self._checkpoint()
-        enclosed = 0.0 if self._fixed else self._balance.enclosed
-        key.sighting = Sighting(key.moment, self._eye, box, patches, enclosed)
+        key.sighting = Sighting(key.moment, self._eye, box, patches, self._balance.enclosed)
+        if self._unwanted:
+            key.sighting.shun(self._unwanted)
         return key.sighting
 
     def _segment(self, keys: Sequence[Key]) -> None:
-        balance = replace(self._balance, upright=0.0) if self._fixed else self._balance
+        # Under a fixed camera, what has never moved is no object, unless a saved class says so.
+        keep = (
+            "every likeness"
+            if self._guidance.appearance and self.keep == "every mover"
+            else self.keep
+        )
         for key in keys:
             if self.appearance and key.sighting:
                 inherited = self._from_neighbours(key, lambda other: other.vigour)
                 shape = self._shape_around(key)
-                key.sighting.segment(self.appearance, balance, inherited, shape, self.keep)
+                key.sighting.segment(self.appearance, self._balance, inherited, shape, keep)
 
     def _teach(self, keys: Sequence[Key], steps: int) -> None:
         """Replace the lessons of `keys`, and refit the appearance to all lessons."""

@@ -1,5 +1,7 @@
 """One look at a key frame, and the mask that the class's appearance finds in it."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
@@ -12,13 +14,14 @@ from locus_video.inference.sweep import sweep
 from locus_video.kernels.logistic import sigmoid
 from locus_video.learning.video.balance import Balance
 from locus_video.learning.video.cues import Anchor, Keep
-from locus_video.learning.video.guidance import hinted_examples, hinted_odds
+from locus_video.learning.video.guidance import POINT_ODDS, hinted_examples, hinted_odds
 from locus_video.learning.video.moments import Moment
 from locus_video.model.appearance import Appearance
 from locus_video.model.palette import Palette
 from locus_video.records import Floats, Mask
 
 PIXELS = 40_000
+WIDE_PATCHES = 420  # for a look at the whole picture
 COMPARABLE = 0.2  # under a moving camera, a mover counts from this share of the most prominent
 LIVELY = 0.15  # under a fixed one, from this mean motion
 NEAR = 0.6  # of a hinted object's side
@@ -30,21 +33,35 @@ FAINT_TARGET = 0.5
 class Sighting:
     def __init__(self, moment: Moment, eye: Eye, box: Box, patches: int, enclosed: float) -> None:
         """The share `enclosed` of the motion counts only where its colours are enclosed too."""
-        self.moment = moment
         self.look = eye.look(moment.frame.image, box, patches)
         self.view = View.of(moment.frame.image, box, PIXELS)
         self._planes = eye.planes(self.view)
         self._components = Palette.fit(self._planes).assign(self._planes)
-        self._motion = self.view.read(moment.motion)
-        if enclosed:
-            small = shrink(moment.frame.image, size_of(moment.motion))
-            self._motion *= 1 + enclosed * (self.view.read(enclosure(small, moment.motion)) - 1)
-        self._patch_motion = self.look.pool(self._motion, self.view)
+        self._enclosed = enclosed
+        self.feel(moment)
         self._told = moment.barred(self.view)
         if moment.hints:
-            self._told += hinted_odds(moment.hints, self.look, self.view)
+            self._told += hinted_odds(moment.hints, moment.names_all, self.look, self.view)
+        self._wanted: Floats | float = 1.0
         self.coarse = self.vigour = np.zeros_like(moment.motion)
         self.box: Box | None = None
+
+    def feel(self, moment: Moment) -> None:
+        """Take up the frame's motion, which may have been measured again."""
+        self.moment = moment
+        self._motion = self.view.read(moment.motion)
+        if self._enclosed:
+            small = shrink(moment.frame.image, size_of(moment.motion))
+            self._motion *= 1 + self._enclosed * (
+                self.view.read(enclosure(small, moment.motion)) - 1
+            )
+        self._patch_motion = self.look.pool(self._motion, self.view)
+
+    def shun(self, unwanted: Appearance) -> None:
+        """What looks like the places that hints call background is background here too."""
+        alike = sigmoid(unwanted.logits(self.look) + 2)  # a point's own patches are the likest
+        self._told -= POINT_ODDS * self.look.spread(alike**2, self.view).clip(0, 1)
+        self._wanted = 1 - alike
 
     def segment(
         self,
@@ -70,16 +87,22 @@ class Sighting:
             liveliness = self.view.read(
                 0.01 * (1 + moving) + inherited + moving * _around(inherited)
             )
-            liveliness += self._told > 1 if self.moment.hints else 0
+            liveliness += np.greater(self._told, 1)
         else:
             liveliness = self.view.read(moving + INHERITED * inherited)
         _, parts = cv2.connectedComponents(posterior.mask.view(np.uint8))
         prominence = np.bincount(parts.ravel(), (liveliness * posterior.mask).ravel())
         if keep == "every mover":
             wanted = prominence >= LIVELY * np.bincount(parts.ravel())
+        elif keep == "hinted":  # each hinted object counts, whatever its size
+            wanted = prominence >= np.minimum(
+                COMPARABLE * prominence.max(), 0.5 * np.bincount(parts.ravel())
+            )
         else:
-            wanted = prominence >= COMPARABLE * prominence.max()
-        kept = wanted[parts] | ~posterior.mask
+            wanted = (
+                prominence >= (0 if keep == "every likeness" else COMPARABLE) * prominence.max()
+            )
+        kept = wanted[np.asarray(parts, np.intp)] | ~posterior.mask
         self.mask = posterior.mask & kept
         self._seen = np.where(kept, seen, -np.abs(seen))
         self._probability = posterior.probability * kept
@@ -87,15 +110,16 @@ class Sighting:
         to_view = np.linalg.inv(self.view.onto(self.coarse))
         self.coarse = resample(self._probability, to_view, size_of(self.coarse), 0.0)
         mean = prominence[wanted].sum() / max(1, np.count_nonzero(self.mask))
-        self.vigour = self.coarse * (
-            1.0 if keep == "hinted" and mean > 0.2 else min(float(mean), 1.0)
-        )
+        lasting = keep in ("hinted", "every mover") and mean > 0.2
+        self.vigour = self.coarse * (1.0 if lasting else min(float(mean), 1.0))
 
     def examples(self) -> tuple[Floats, Floats]:
         """Each patch's weight as object and as background, before any mask is known."""
         if any(hint.number for hint in self.moment.hints):
-            return hinted_examples(self.moment.hints, self.look, self.view, self._patch_motion)
-        moving = self._patch_motion**2 * np.minimum(self.look.attention, 5)
+            moment, motion = self.moment, self._patch_motion
+            inside, outside = hinted_examples(moment.hints, self.look, self.view, motion)
+            return inside, outside if moment.names_all else outside * (1 - motion) ** 4
+        moving = self._wanted * self._patch_motion**2 * np.minimum(self.look.attention, 5)
         return moving * self.moment.clarity, (1 - self._patch_motion) ** 4
 
     def targets(self, guess: Appearance) -> Floats:
@@ -103,8 +127,10 @@ class Sighting:
 
         Without the second, a limb that one cut missed would be learned as background for good.
         """
-        likely = FAINT_TARGET * self._patch_motion**2 * sigmoid(guess.logits(self.look))
-        if self.moment.hints:
+        likely = (
+            FAINT_TARGET * self._wanted * self._patch_motion**2 * sigmoid(guess.logits(self.look))
+        )
+        if self.moment.hints and self.moment.names_all:
             likely *= 0
         return np.maximum(self.look.pool(self._probability, self.view), likely)
 
@@ -115,3 +141,15 @@ class Sighting:
 def _around(inherited: Floats) -> Mask:
     """A part that comes out from behind something is near the rest."""
     return beside(inherited > 0.5, NEAR)
+
+
+def unwanted_looks(hinted: Sequence[Moment], eye: Eye) -> Appearance | None:
+    """A rule for what hints call background, as against all else in their frames."""
+    examples = []
+    for moment in hinted:
+        if denials := [hint for hint in moment.hints if not hint.number]:
+            image, box = moment.frame.image, moment.picture_box
+            look, view = eye.look(image, box, WIDE_PATCHES), View.of(image, box, PIXELS)
+            kin = np.maximum.reduce([hint.kin(look, view) for hint in denials])
+            examples.append((look, kin, (1 - kin) ** 4))
+    return Appearance.first_guess(examples) if examples else None

@@ -17,14 +17,25 @@ MOSTLY, PARTLY = 0.35, 0.08  # shares of the picture that hold still
 CREEP = 0.2  # flow pixels per frame
 PLATE_SAMPLES = 15
 SURE = 0.6  # change beyond the noise that counts as full motion
+STIRRED = 8  # levels
 FEWEST_CHANGED = 6  # flow pixels
 
 
-def camera_is_fixed(keys: Sequence[Key], was_fixed: bool) -> bool:
-    """A logo holds still as well as a road in heavy traffic does, so flow decides between them."""
-    first, *others = (crop(key.moment.grey, keys[0].moment.inner) for key in keys)
-    if not others:
+def camera_is_fixed(keys: Sequence[Key], was_fixed: bool | None) -> bool:
+    """A logo holds still as well as a road in heavy traffic does, so flow decides between them.
+
+    A frozen or blank picture says nothing of the camera. `was_fixed` is None at a shot's start.
+    """
+    changing = [key for key in keys if any(moment.back for moment in key.stretch)]
+    if len(changing) > 1:
+        keys = changing
+    elif was_fixed is not None and not changing:
         return was_fixed
+    spreads = [key.moment.grey.std() for key in keys]
+    lit = [key.moment for key, s in zip(keys, spreads, strict=True) if s >= 0.3 * max(spreads)]
+    first, *others = (crop(moment.grey, lit[0].inner) for moment in lit)
+    if not others:
+        return bool(was_fixed)
     shares = [still_share(first, other) for other in others]
     low, middle = np.percentile(shares, [25, 50])
     if low > MOSTLY:
@@ -36,7 +47,7 @@ def camera_is_fixed(keys: Sequence[Key], was_fixed: bool) -> bool:
     return bool(calm and (low > PARTLY or crowded))
 
 
-def plate_of(keys: Sequence[Key], size: Size) -> Plate:
+def plate_of(keys: Sequence[Key], size: Size, earlier: Plate | None = None) -> Plate:
     """The median of frames from all through the keys' stretches, without their objects."""
     frames = [(key, i) for key in keys for i in range(len(key.stretch))]
     samples, covered = [], []
@@ -46,20 +57,28 @@ def plate_of(keys: Sequence[Key], size: Size) -> Plate:
         if key.sighting:
             coarse = cv2.dilate(sample(key.sighting.coarse, key.forwards[i]), np.ones((3, 3)))
         covered.append(cv2.resize(coarse, size) > 0.5)
-    return Plate(samples, covered)
+    return Plate(samples, covered, earlier)
 
 
-def gauge(key: Key, plate: Plate) -> None:
+def gauge(key: Key, plate: Plate, trusted: bool = True) -> None:
     """Measure the key frame's motion as change from a plate, which is far sharper than flow.
 
-    Faint change counts too, for a body that only sways.
+    Faint change counts too, for a body that only sways. A plate that is not `trusted` may hold a
+    resting object, whose place would seem to move, so change counts only near present movement.
     """
     moment = key.moment = copy(key.moment)
     change = np.minimum(plate.change(shrink(moment.frame.image, plate.size)), 2)
     change = shrink(change, size_of(moment.grey))
     if moment.allowed is not None:
         change *= shrink(moment.allowed, size_of(change))
-    key.has_mover = np.count_nonzero(change > 1.5) >= FEWEST_CHANGED
     noise = 1.5 * float(np.median(change)) + 0.1
+    if not trusted:
+        stirred = np.zeros_like(moment.grey)
+        for other in key.stretch[-4:-1]:
+            stirred |= cv2.absdiff(other.grey, moment.grey) > STIRRED
+        change *= cv2.dilate(stirred, np.ones((9, 9), np.uint8)) if len(key.stretch) > 1 else 0.5
+    key.has_mover = bool(np.count_nonzero(change > 1.5) >= FEWEST_CHANGED)
     moment.motion = np.clip((change - noise) / SURE, 0, 1)
     moment.clarity = 1.0
+    if key.sighting:
+        key.sighting.feel(moment)
