@@ -94,11 +94,11 @@ class Look:
 class Eye:
     """Measures pictures with one set of features. `auto` is resolved here."""
 
-    def __init__(self, features: Features) -> None:
+    def __init__(self, features: Features, threads: int = 1) -> None:
         self._network = None
         if features in ("auto", "dino"):
             try:
-                self._network, features = Network(), "dino"
+                self._network, features = Network(threads), "dino"
             except WeightsUnavailable as error:
                 if features == "dino":
                     raise

@@ -83,4 +83,6 @@ def inside_bars(grey: Image) -> Box:
 
 
 def _length(vectors: Floats) -> Floats:
-    return np.asarray(cv2.magnitude(*cv2.split(vectors)))
+    """Not `cv2.magnitude`, whose last bit differs from run to run."""
+    x, y = cv2.split(np.square(vectors))
+    return np.sqrt(x + y)

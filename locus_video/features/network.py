@@ -12,14 +12,15 @@ PATCH, HEADS, DEPTH = 14, 6, 384
 
 
 class Network:
-    """Runs on the calling thread, so that the pipeline's stages decide how cores are shared."""
+    """Its `threads` sleep rather than spin, so that they leave the cores to the other stages."""
 
-    def __init__(self) -> None:
+    def __init__(self, threads: int = 1) -> None:
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # it is read on import
         import onnxruntime
 
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
+        options.intra_op_num_threads = threads
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         options.enable_mem_pattern = False  # it would keep a plan for every grid shape
         self._session = onnxruntime.InferenceSession(
             load_graph(), options, providers=["CPUExecutionProvider"]

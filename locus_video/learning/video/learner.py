@@ -23,6 +23,7 @@ from locus_video.settings import Settings
 from locus_video.stages import ahead, single_threaded_libraries
 
 ANALYSIS_PIXELS = 960 * 540
+NETWORK_THREADS = 2  # the scout is the slowest stage, and the only one at the start
 MOMENTS_QUEUED, CUES_QUEUED = 32, 24
 
 
@@ -36,7 +37,7 @@ class VideoLearner:
 
     def __init__(self, settings: Settings, guidance: Guidance | None = None) -> None:
         self._settings, self._guidance = settings, guidance or Guidance()
-        self.eye = Eye(settings.features)
+        self.eye = Eye(settings.features, NETWORK_THREADS)
         told = bool(self._guidance.hints or self._guidance.appearance)
         self._balance = balance_for(self.eye.features, settings, told)
         self._hinted: list[Moment] = []
