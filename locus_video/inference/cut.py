@@ -11,7 +11,7 @@ from locus_video.kernels.logistic import sigmoid
 from locus_video.records import Floats, Image, Mask
 
 HARD_SHARE = 0.3  # the paper's f
-BAND = 5  # pixels on each side of the outline that a cut may change
+BAND = 6  # pixels on each side of the outline that a cut may change
 
 
 @dataclass(frozen=True)

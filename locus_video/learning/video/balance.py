@@ -35,7 +35,7 @@ NETWORK = Balance(
     enclosed=0.0,
     key_motion=2.0,
     key_bias=-0.7,
-    key_rules=Rules(shape=0.0, edges=0.0, palette=2.6),
+    key_rules=Rules(shape=2.0, edges=0.0, palette=2.6),
     motion=2.0,
     bias=-0.6,
     rules=Rules(shape=0.5, edges=0.4, palette=1.7),
@@ -49,17 +49,30 @@ PLAIN = replace(
     ridge=2e-3,
     enclosed=0.75,
     key_motion=8.0,
-    key_bias=-3.2,
-    key_rules=Rules(shape=3.0, edges=0.0, palette=1.7),
+    key_bias=-3.0,
+    key_rules=Rules(shape=7.0, edges=0.0, palette=1.7),
 )
 # Unless the colours were learned from better evidence than flow: then a thing may be at rest.
-PLAIN_AND_SURE = replace(PLAIN, appearance=5.0, ridge=5e-4, key_motion=2.0, key_bias=-0.7)
+PLAIN_AND_SURE = replace(
+    PLAIN,
+    appearance=5.0,
+    ridge=5e-4,
+    key_motion=2.0,
+    key_bias=-0.7,
+    key_rules=replace(PLAIN.key_rules, shape=3.0),
+)
 
 
 def for_fixed_camera(balance: Balance) -> Balance:
     """A plate shows exactly what has moved, shadows as well, and things come to rest."""
     if balance.key_motion == PLAIN.key_motion:
-        balance = replace(balance, appearance=2 * balance.appearance, key_motion=4.0, key_bias=-1.5)
+        balance = replace(
+            balance,
+            appearance=2 * balance.appearance,
+            key_motion=4.0,
+            key_bias=-1.5,
+            key_rules=replace(balance.key_rules, shape=balance.key_rules.shape / 2),
+        )
     return replace(balance, upright=0.0, enclosed=0.0)
 
 

@@ -18,8 +18,9 @@ from locus_video.geometry import (
     surround,
 )
 from locus_video.learning.video.balance import Balance, for_fixed_camera
-from locus_video.learning.video.cues import Anchor, Keep, rigid
+from locus_video.learning.video.cues import Anchor, Keep
 from locus_video.learning.video.guidance import Guidance, hinted_box
+from locus_video.learning.video.key_shape import shape_odds
 from locus_video.learning.video.keys import Key
 from locus_video.learning.video.moments import Moment
 from locus_video.learning.video.sighting import WIDE_PATCHES, Sighting, unwanted_looks
@@ -31,7 +32,7 @@ from locus_video.records import Floats
 DISCOVERY_LOOKS, DISCOVERY_ROUNDS = 6, 2
 CLOSE_PATCHES = 340  # for a box of a quarter of the picture
 MARGIN = 0.15
-SHAPE_REACH = 2  # key frames on each side
+SHAPE_REACH = 3  # key frames on each side
 GAUGE_PIXELS = 80_000
 REMEMBER = 0.97  # of earlier lessons, per key frame with an object
 HINT_SHARE = 0.5  # what the hinted frames' lessons count, beside all the others together
@@ -227,17 +228,6 @@ class Scout:
         carried = (sample(values(other), places, 0.0) for other, places in self._neighbours(key, 1))
         return sum(carried, np.zeros_like(key.moment.motion))
 
-    def _shape_around(self, key: Key) -> Floats | None:
-        """The mean of the masks of nearby key frames, deformed onto this one."""
-        rules = self._balance.key_rules
-        shapes, weights = [], []
-        for other, places in self._neighbours(key, SHAPE_REACH) if rules.shape else ():
-            if other.box:
-                bent = places if rules.stiffness is not None else rigid(places, other.coarse)
-                shapes.append(sample(other.coarse, bent, 0.0))
-                weights.append(np.float32(other.moment.clarity + 1e-3))
-        return np.average(shapes, axis=0, weights=weights) if shapes else None
-
     def _aim(self, key: Key, box: Box, patches: int) -> Sighting:
         self._checkpoint()
         key.sighting = Sighting(key.moment, self._eye, box, patches, self._balance.enclosed)
@@ -255,7 +245,9 @@ class Scout:
         for key in keys:
             if self.appearance and key.sighting:
                 inherited = self._from_neighbours(key, lambda other: other.vigour)
-                shape = self._shape_around(key)
+                shape = shape_odds(
+                    key.moment, self._neighbours(key, SHAPE_REACH), self._balance.key_rules
+                )
                 key.sighting.segment(self.appearance, self._balance, inherited, shape, keep)
 
     def _teach(self, keys: Sequence[Key], steps: int) -> None:

@@ -26,7 +26,6 @@ COMPARABLE = 0.2  # under a moving camera, a mover counts from this share of the
 LIVELY = 0.15  # under a fixed one, from this mean motion
 NEAR = 0.6  # of a hinted object's side
 INHERITED = 0.5  # what a neighbouring key frame's verdict adds to a mover's prominence
-EVEN_SHAPE = 0.3  # the neighbours' mean mask at which a pixel is as likely object as not
 FAINT_TARGET = 0.5
 
 
@@ -68,19 +67,18 @@ class Sighting:
         appearance: Appearance,
         balance: Balance,
         inherited: Floats,
-        shape: Floats | None,
+        shape: Floats,
         keep: Keep,
     ) -> None:
         """Find the mask. `inherited` is the `vigour` of the neighbouring key frames' objects, and
-        `shape` their mean mask.
+        `shape` the log-odds from their masks.
         """
         seen = appearance.odds(
             self.look, self.view, balance.appearance, balance.kin, balance.upright
         )
         seen = np.clip(seen + self._told, -2 * balance.appearance - 4, 2 * balance.appearance + 4)
         evidence = seen + balance.key_motion * self._motion + balance.key_bias
-        if shape is not None:
-            evidence += balance.key_rules.shape * (self.view.read(shape) - EVEN_SHAPE)
+        evidence += self.view.read(shape)
         posterior = sweep(self.view, self._components, evidence, balance.key_rules).posterior
         moving = self.moment.motion * self.moment.clarity
         if keep == "hinted":
