@@ -59,6 +59,10 @@ def crop(image: np.ndarray, box: Box) -> np.ndarray:
     return image[top:bottom, left:right]
 
 
+def brightened(image: Image, gain: float) -> Image:
+    return np.asarray(cv2.convertScaleAbs(image, alpha=gain), np.uint8)
+
+
 def shrink(image: np.ndarray, size: Size) -> np.ndarray:
     """Halve while possible, then interpolate: near to area averaging, and much quicker."""
     while image.shape[1] >= 2 * size[0] and image.shape[0] >= 2 * size[1]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from locus_video.features.view import View
+from locus_video.features.view import View, brightened
 from locus_video.geometry import size_of
 from locus_video.inference.instance import Instance
 from locus_video.inference.outline import Estimate, Figure, Piece
@@ -94,7 +94,7 @@ class Identities:
             for owner, held in owners.items():
                 labels[owner] = label_of(numbers[held.track]) if held.track in numbers else 0
             if labels.any():
-                rgb = cv2.convertScaleAbs(piece.view.rgb, alpha=1 / followed.moment.gain)
+                rgb = brightened(piece.view.rgb, 1 / followed.moment.gain)
                 view, numbered = replace(piece.view, rgb=rgb), cv2.LUT(piece.owners, labels)
                 pieces.append(Piece(view, np.asarray(numbered), piece.probability))
         moment, frame = followed.moment, followed.moment.frame

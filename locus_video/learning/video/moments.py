@@ -8,7 +8,7 @@ import numpy as np
 
 from locus_video.features.camera import camera_flow
 from locus_video.features.motion import FlowMeter, Step, flow_picture, inside_bars
-from locus_video.features.view import View, crop, shrink
+from locus_video.features.view import View, brightened, crop, shrink
 from locus_video.geometry import Box, placed_box, rescaling, size_of, surround, union
 from locus_video.learning.video.guidance import CERTAIN, Guidance, Hint
 from locus_video.records import Floats, Frame, Image, Mask
@@ -84,7 +84,7 @@ def measured(frames: Iterable[Frame], guidance: Guidance) -> Iterator[Moment]:
     for frame in frames:
         gain = _gain(frame.image)
         if gain > 1:
-            frame = replace(frame, image=cv2.convertScaleAbs(frame.image, alpha=gain))
+            frame = replace(frame, image=brightened(frame.image, gain))
         grey = flow_picture(frame.image)
         if last is None and guidance.region is not None:
             allowed = shrink(guidance.region.astype(np.float32), size_of(frame.image))
@@ -120,7 +120,7 @@ def _link(last: Moment, reference: Image, moment: Moment, meter: FlowMeter) -> N
     moment.back, last.forward = back, meter.step(reference, moment.grey, inner)
     gain = (moment.grey.mean() + 1) / (reference.mean() + 1)  # fades and flicker are no surprise
     by_camera, by_flow = (
-        np.asarray(cv2.absdiff(cv2.convertScaleAbs(guess, alpha=gain), moment.grey), np.uint8)
+        np.asarray(cv2.absdiff(brightened(guess, gain), moment.grey), np.uint8)
         for guess in (back.fetch_by_camera(reference), expected)
     )
     moment.misfits = by_camera, by_flow
