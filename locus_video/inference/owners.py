@@ -9,7 +9,7 @@ from locus_video.records import MOST_LABELS, Floats, Image, Mask
 
 CLAIM = 0.3  # the presence from which an object claims a pixel
 SOLID = 0.5  # and from which it hides those behind it
-FEWEST_PIXELS = 12
+FEWEST_PIXELS, SPECK = 12, 8  # of an object, and of a loose part of one
 
 
 def divide(mask: Mask, presences: Sequence[Floats], nearness: Sequence[float], gap: float) -> Image:
@@ -70,4 +70,5 @@ def _body(pixels: Mask, parts: np.ndarray, gap: float) -> Mask:
         return pixels.copy()
     near = np.zeros(parts.max() + 1, bool)
     near[parts[pixels & beside(pixels & (parts == sizes.argmax()), gap)]] = True
+    near[: len(sizes)] &= sizes >= min(SPECK, sizes.max())
     return np.asarray(pixels & near[parts])

@@ -120,7 +120,7 @@ def test_outputs_inside_the_input_folder_are_not_taken_for_inputs(videos, here):
 @pytest.mark.filterwarnings("ignore::locus_video.LocusWarning")
 @pytest.mark.usefixtures("here")
 def test_auto_counts_as_the_features_it_came_to(videos, monkeypatch):
-    def offline():
+    def offline(threads):
         raise WeightsUnavailable("offline")
 
     videos("a.mp4")

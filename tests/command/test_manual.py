@@ -105,7 +105,9 @@ def test_a_page_runs(page, stand_ins, tmp_path, monkeypatch):
     lay_out_inputs(page)
     # Colour is quicker than the network, and needs no download.
     open_eye = Eye.__init__
-    monkeypatch.setattr(Eye, "__init__", lambda eye, f: open_eye(eye, f.replace("auto", "color")))
+    monkeypatch.setattr(
+        Eye, "__init__", lambda eye, f, *rest: open_eye(eye, f.replace("auto", "color"), *rest)
+    )
     names = {"__name__": "__main__"}
     for language, _, text in fences(page):
         assert language in ("sh", "console", "python", "csv", "json", "text"), text

@@ -53,9 +53,10 @@ class Hint:
         return (distance <= 3 * view.placement[0, 0]).astype(np.float32)
 
     def purity(self, look: Look, view: View) -> Floats:
-        """From 0 to 1, the patches of a box that have no kin outside it."""
+        """From 0 to 1, the patches of a box that have the least kin outside it."""
         marked = look.pool(self.region(view), view)
-        return marked * look.among_kin(marked, 2) ** 4
+        pure = marked * look.among_kin(marked, 2) ** 4
+        return pure / (pure.max() + 1e-9)
 
     def kin(self, look: Look, view: View) -> Floats:
         """From 0 to 1, the patches that are near a point and like it."""
