@@ -24,7 +24,7 @@ from locus_video.learning.video.key_shape import shape_odds
 from locus_video.learning.video.keys import Key
 from locus_video.learning.video.moments import Moment
 from locus_video.learning.video.sighting import WIDE_PATCHES, Sighting, unwanted_looks
-from locus_video.learning.video.stillness import camera_is_fixed, gauge, plate_of
+from locus_video.learning.video.stillness import camera_is_fixed, ever_changed, gauge, plate_of
 from locus_video.model.appearance import Appearance
 from locus_video.model.plate import Plate
 from locus_video.records import Floats
@@ -158,6 +158,10 @@ class Scout:
             box = hinted_box(key.moment.hints, size) if key.moment.names_all else None
             box = intersection(surround(box, 3 * MARGIN, size), picture) if box else picture
             sightings.append(self._aim(key, box if area(box) else picture, WIDE_PATCHES))
+        if self._fixed and self._balance.kin and not self._guidance.chooses:
+            changed = ever_changed(self.keys)
+            for sighting in sightings:
+                sighting.complete(changed)
         examples = ((sighting.look, *sighting.examples()) for sighting in sightings)
         self.appearance = self._guess = Appearance.first_guess(examples)
         for _ in range(DISCOVERY_ROUNDS):

@@ -1,6 +1,7 @@
 """One look at a key frame, and the mask that the class's appearance finds in it."""
 
 from collections.abc import Sequence
+from copy import copy
 
 import cv2
 import numpy as np
@@ -25,6 +26,7 @@ WIDE_PATCHES = 420  # for a look at the whole picture
 COMPARABLE = 0.2  # under a moving camera, a mover counts from this share of the most prominent
 LIVELY = 0.15  # under a fixed one, from this mean motion
 NEAR = 0.6  # of a hinted object's side
+SALIENT = 0.8  # attention, which averages 1
 INHERITED = 0.5  # what a neighbouring key frame's verdict adds to a mover's prominence
 FAINT_TARGET = 0.5
 
@@ -55,6 +57,19 @@ class Sighting:
                 self.view.read(enclosure(small, moment.motion)) - 1
             )
         self._patch_motion = self.look.pool(self._motion, self.view)
+
+    def complete(self, changed: Floats) -> None:
+        """Only its hands may move, so a body is what stands out with them and has `changed`."""
+        salient = self.look.among_kin(np.minimum(self.look.attention, 5), 4) > SALIENT
+        body = salient & (self.look.pool(self.view.read(changed), self.view) > 0.5)
+        count, parts = cv2.connectedComponents(body.view(np.uint8))
+        if count > 1:
+            stirring = np.bincount(parts.ravel(), (self._patch_motion * body).ravel())
+            whole = (body & (parts == stirring.argmax())).astype(np.float32)
+            if stirring.max() > 0.5 * self._patch_motion.sum() and whole.sum() > 2 * stirring.max():
+                moment = copy(self.moment)
+                moment.motion = np.maximum(moment.motion, cv2.resize(whole, size_of(moment.motion)))
+                self.feel(moment)
 
     def shun(self, unwanted: Appearance) -> None:
         """What looks like the places that hints call background is background here too."""

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from locus_video.features.camera import camera_flow, still_share
-from locus_video.features.view import crop, shrink
+from locus_video.features.view import brightened, crop, shrink
 from locus_video.geometry import sample, size_of
 from locus_video.learning.video.keys import Key
 from locus_video.model.plate import Plate
@@ -17,6 +17,7 @@ MOSTLY, PARTLY = 0.35, 0.08  # shares of the picture that hold still
 CREEP = 0.2  # flow pixels per frame
 PLATE_SAMPLES = 15
 SURE = 0.6  # change beyond the noise that counts as full motion
+GAP = 31  # flow pixels
 STIRRED = 8  # levels
 FEWEST_CHANGED = 6  # flow pixels
 
@@ -58,6 +59,16 @@ def plate_of(keys: Sequence[Key], size: Size, earlier: Plate | None = None) -> P
             coarse = cv2.dilate(sample(key.sighting.coarse, key.forwards[i]), np.ones((3, 3)))
         covered.append(cv2.resize(coarse, size) > 0.5)
     return Plate(samples, covered, earlier)
+
+
+def ever_changed(keys: Sequence[Key]) -> Floats:
+    """From 0 to 1, where a fixed camera's picture has ever changed, with gaps closed."""
+    greys = [cv2.GaussianBlur(key.moment.grey, (3, 3), 0) for key in keys]
+    spread = np.ptp(
+        [brightened(grey, greys[0].mean() / (grey.mean() + 1e-3)) for grey in greys], axis=0
+    )
+    changed = (spread > 2 * np.median(spread) + STIRRED).view(np.uint8)
+    return cv2.morphologyEx(changed, cv2.MORPH_CLOSE, np.ones((GAP, GAP))).astype(np.float32)
 
 
 def gauge(key: Key, plate: Plate, trusted: bool = True) -> None:
