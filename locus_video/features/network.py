@@ -22,6 +22,7 @@ class Network:
         options.intra_op_num_threads = threads
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         options.enable_mem_pattern = False  # it would keep a plan for every grid shape
+        options.enable_cpu_mem_arena = False
         self._session = onnxruntime.InferenceSession(
             load_graph(), options, providers=["CPUExecutionProvider"]
         )

@@ -23,7 +23,7 @@ from locus_video.render.alignment import Fit, Surround, Thumbnail
 from locus_video.render.inpaint import smooth_fill
 from locus_video.render.scene import Region, Scene
 
-LOOK_AHEAD_PIXELS = 60_000_000  # at three or four bytes each
+LOOK_AHEAD_PIXELS = 40_000_000  # at three or four bytes each
 LOOK_AHEAD_FRAMES = 8, 60
 DONOR_SPACING = 3
 PAST_DONORS = 10

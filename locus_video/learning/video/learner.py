@@ -22,9 +22,9 @@ from locus_video.records import Frame, Size
 from locus_video.settings import Settings
 from locus_video.stages import ahead, single_threaded_libraries
 
-ANALYSIS_PIXELS = 960 * 540
+ANALYSIS_PIXELS = 854 * 480
 NETWORK_THREADS = 2  # the scout is the slowest stage, and the only one at the start
-MOMENTS_QUEUED, CUES_QUEUED = 32, 24
+MOMENTS_QUEUED, CUES_QUEUED = 8, 8
 
 
 def analysis_size(size: Size) -> Size:

@@ -63,7 +63,7 @@ def plate_of(keys: Sequence[Key], size: Size, earlier: Plate | None = None) -> P
 
 def ever_changed(keys: Sequence[Key]) -> Floats:
     """From 0 to 1, where a fixed camera's picture has ever changed, with gaps closed."""
-    greys = [cv2.GaussianBlur(key.moment.grey, (3, 3), 0) for key in keys]
+    greys = [np.asarray(cv2.GaussianBlur(key.moment.grey, (3, 3), 0), np.uint8) for key in keys]
     spread = np.ptp(
         [brightened(grey, greys[0].mean() / (grey.mean() + 1e-3)) for grey in greys], axis=0
     )
