@@ -129,7 +129,7 @@ def test_auto_counts_as_the_features_it_came_to(videos, monkeypatch):
         locus_video.batch("in", "out", tracks="{name}.csv", features=f) for f in ("auto", "color")
     ]
     assert [outcome.status for (outcome,) in runs] == ["done", "skipped"]
-    monkeypatch.setattr(looks, "Network", object)  # the weights have arrived, and are of no use
+    monkeypatch.setattr(looks, "Network", lambda threads: object())  # arrived, and of no use
     assert locus_video.batch("in", "out", tracks="{name}.csv")[0].status != "skipped"
 
 
