@@ -202,12 +202,11 @@ class Scout:
     def _expected_box(self, key: Key) -> Box | None:
         """Around the neighbours' masks as flow carries them, and the motion that touches them."""
         moment = key.moment
-        if moment.hints and moment.names_all:
-            return hinted_box(moment.hints, size_of(moment.frame.image))
+        if moment.hints:
+            size = size_of(moment.frame.image)
+            return hinted_box(moment.hints, size) if moment.names_all else None
         likely = self._from_neighbours(key, lambda sighting: sighting.coarse) > 0.5
         either = likely | (moment.motion > 0.5)
-        if moment.hints:
-            return None
         if self.keep != "every mover":
             _, parts = cv2.connectedComponents(either.view(np.uint8))
             support = np.bincount(parts.ravel(), (likely * (0.2 + moment.motion)).ravel())
