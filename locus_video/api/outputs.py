@@ -22,7 +22,7 @@ from locus_video.media.source import Source
 from locus_video.media.staging import Draft, Staging, writing
 from locus_video.media.tracks import TRACK_WRITERS, TrackWriter
 from locus_video.media.video_writer import VideoWriter
-from locus_video.records import Frame, Result
+from locus_video.records import Frame, Result, Size
 from locus_video.render.report.journal import Journal
 from locus_video.render.report.video import video_page
 from locus_video.render.views import Painter
@@ -60,6 +60,10 @@ def check_data_names(tracks: PathName | None, report: PathName | None) -> None:
 
 def holds_alpha(kind: str) -> bool:
     return kind == PNG_FOLDER or (kind in FORMATS and FORMATS[kind].alpha_pixels is not None)
+
+
+def takes_planes(kind: str, size: Size) -> bool:
+    return kind in FORMATS and FORMATS[kind].pixels == "yuv420p" and not (size[0] | size[1]) % 2
 
 
 class Outputs:

@@ -15,7 +15,14 @@ from locus_video.api.handover import hand_over
 from locus_video.api.inputs import LAG, LIVE_LAG, checked_span, open_input
 from locus_video.api.learned import held_back, resolved
 from locus_video.api.options import DEFAULT_QUALITY, PathName, checked_settings, require
-from locus_video.api.outputs import Outputs, Progress, check_data_names, holds_alpha, kind_of
+from locus_video.api.outputs import (
+    Outputs,
+    Progress,
+    check_data_names,
+    holds_alpha,
+    kind_of,
+    takes_planes,
+)
 from locus_video.api.photos.methods import WAYS
 from locus_video.api.summary import Summary
 from locus_video.errors import LocusError, LocusWarning
@@ -110,7 +117,8 @@ def split(
         outputs = Outputs(source, staging, stack)
         if output is not None and kind is not None:
             has_alpha = view == "object" and background is None and holds_alpha(kind)
-            painter = Painter(Look(view, size, grow, has_alpha, grid, live), backdrop)
+            look = Look(view, size, grow, has_alpha, grid, live, takes_planes(kind, size))
+            painter = Painter(look, backdrop)
             outputs.add_video(Path(output), kind, painter, quality)
         if masks is not None:
             outputs.add_masks(Path(masks))

@@ -18,18 +18,25 @@ Function = TypeVar("Function", bound=Callable[..., object])
 
 # Lets sums vectorise while keeping infinities and NaNs meaningful.
 FAST_MATH = {"reassoc", "contract", "arcp", "nsz", "afn"}
+OPTIONS: dict[str, Any] = {"fastmath": FAST_MATH, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 log = logging.getLogger("locus_video")
 
 
 def kernel(function: Function) -> Function:
     """Compile on first call, cache on disk where that is possible, and release the GIL."""
-    compiled: Any = numba.njit(nogil=True, fastmath=FAST_MATH, error_model="numpy")(function)
+    compiled: Any = numba.njit(nogil=True, **OPTIONS)(function)
     try:
         compiled._cache = _DiskCache(function)  # what `cache=True` does, with our own class
     except RuntimeError:  # neither the package's folder nor the user's cache can be written
         compiled._cache = _NoCache()
     return cast(Function, compiled)
+
+
+def inlined(function: Function) -> Function:
+    """A part of kernels, which Python cannot call and which is cached only within them."""
+    options: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True}
+    return cast(Function, numba.njit(**OPTIONS, **options)(function))
 
 
 class _DiskCache(FunctionCache):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from locus_video.kernels.compile import kernel
+from locus_video.kernels.compile import inlined, kernel
 from locus_video.records import Floats, Image
 
 # How much a sample says about its layer's pure colour, by how deep in the layer it lies.
@@ -10,76 +10,92 @@ TRUST = ((np.arange(256) / 255) ** 12 + 1e-9).astype(np.float32)
 NOISE = 300.0  # squared colour distance below which two layers cannot be told apart
 TEXTURE_DOUBT = 1.5  # how far a layer's own variation discounts the colour evidence
 DEAD_ZONE = 0.06
-CELL = 2
+NEARNESS = (1 / (1 + np.add.outer(*2 * [np.arange(-2, 3) ** 2]))).astype(np.float32)
+WEIGHT, MEASURED_AT = 4, 5  # the columns of a layer's means, after its colour and squared length
 
 
 @kernel
-def _layer_means(
-    colour: Image, inside: Image, depth: Image, x: int, y: int, reach: int, sums: Floats
+def unmix_edges(
+    image: Image,
+    left: int,
+    top: int,
+    inside: Image,
+    depth: Image,
+    reach: int,
+    cell: int,
+    means: Floats,
+    colour: Image,
+    alpha: Image,
 ) -> None:
-    """Set a row of `sums` per layer: its mean colour, mean squared length, and weight."""
-    rows, columns = inside.shape
-    sums[:] = 0
-    for j in range(-2, 3):
-        v = np.uint64(min(max(y + j * reach, 0), rows - 1))
-        for i in range(-2, 3):
-            u = np.uint64(min(max(x + i * reach, 0), columns - 1))
-            layer = 1 if inside[v, u] else 0
-            weight = TRUST[depth[v, u] if layer else 255 - depth[v, u]]
-            weight /= np.float32(1 + i * i + j * j)
-            r = np.float32(colour[v, u, 0])
-            g = np.float32(colour[v, u, 1])
-            b = np.float32(colour[v, u, 2])
-            sums[layer, 0] += weight * r
-            sums[layer, 1] += weight * g
-            sums[layer, 2] += weight * b
-            sums[layer, 3] += weight * (r * r + g * g + b * b)
-            sums[layer, 4] += weight
-    for layer in range(2):
-        for c in range(4):
-            sums[layer, c] /= sums[layer, 4]
+    """Along the outline, refine `alpha` and take the background's share out of `colour`.
 
-
-@kernel
-def unmix_edges(colour: Image, inside: Image, depth: Image, alpha: Image, reach: int) -> Image:
-    """Refine `alpha` along the outline and return `colour` less the background's share.
-
-    `inside` is the mask, `depth` its mean over a window, which is 0 or 255 away from the outline,
-    and `alpha` comes in as the first guess. An edge pixel is taken as a mix of the two layers' mean
-    colours within 2 * `reach` pixels; where those are alike or uneven, the guess stands.
+    `colour` comes in as the part of `image` from (`left`, `top`), and `alpha` as the first guess.
+    `inside` is the mask, and `depth` its mean over a window, which is 0 or 255 away from the
+    outline. An edge pixel is taken as a mix of the two layers' mean colours within 2 * `reach`
+    pixels; where those are alike or uneven, the guess stands. The means vary slowly, so each serves
+    a square of 2 ** `cell` pixels a side; `means` (squares across, 2, 6) is scratch full of -1.
     """
-    rows, columns = inside.shape
-    pure = colour.copy()
-    # The means vary slowly, so each serves a cell of pixels.
-    means = np.empty((columns // CELL + 1, 2, 5), np.float32)
-    measured_at = np.full(len(means), -1)
-    for y in range(rows):
-        for x in range(columns):
-            if depth[y, x] == 0 or depth[y, x] == 255:
+    for y in range(inside.shape[0]):
+        for x in range(inside.shape[1]):
+            if np.uint8(depth[y, x] + 1) < 2:
                 continue
-            sums = means[x // CELL]
-            if measured_at[x // CELL] != y // CELL:
-                measured_at[x // CELL] = y // CELL
-                _layer_means(colour, inside, depth, x, y, reach, sums)
-            if sums[0, 4] == 0 or sums[1, 4] == 0:
+            n = np.uint64(x >> cell)
+            if means[n, 0, MEASURED_AT] != y >> cell:
+                _measure_layers(image, left, top, inside, depth, x, y, reach, means, n)
+                means[n, 0, MEASURED_AT] = y >> cell
+            if means[n, 0, WEIGHT] == 0 or means[n, 1, WEIGHT] == 0:
                 continue
 
-            along, contrast, variance = 0.0, 0.0, sums[0, 3] + sums[1, 3]
+            along, contrast, variance = 0.0, 0.0, means[n, 0, 3] + means[n, 1, 3]
             for c in range(3):
-                back, front = sums[0, c], sums[1, c]
+                back, front = means[n, 0, c], means[n, 1, c]
                 along += (colour[y, x, c] - back) * (front - back)
-                contrast += (front - back) ** 2
+                contrast += (front - back) * (front - back)
                 variance -= back * back + front * front
             doubt = NOISE + TEXTURE_DOUBT * max(variance, 0.0)
             mixed = min(max(along, 0.0), contrast)
             share = (mixed + doubt * alpha[y, x] / 255) / (contrast + doubt)
             opacity = min(max((share - DEAD_ZONE) / (1 - 2 * DEAD_ZONE), 0.0), 1.0)
-            alpha[y, x] = int(255 * opacity + 0.5)
+            alpha[y, x] = np.int32(255 * opacity + 0.5)
             for c in range(3):
-                back, front = sums[0, c], sums[1, c]
+                back, front = means[n, 0, c], means[n, 1, c]
                 detail = colour[y, x, c] - share * front - (1 - share) * back
-                pure[y, x, c] = int(min(max(front + share * detail, 0.0), 255.0) + 0.5)
-    return pure
+                colour[y, x, c] = np.int32(min(max(front + share * detail, 0.0), 255.0) + 0.5)
+
+
+@inlined
+def _measure_layers(
+    image: Image,
+    left: int,
+    top: int,
+    inside: Image,
+    depth: Image,
+    x: int,
+    y: int,
+    reach: int,
+    means: Floats,
+    n: np.uint64,
+) -> None:
+    for layer in range(2):
+        red = green = blue = squares = total = np.float32(0)
+        for j in range(5):
+            v = min(max(y + (j - 2) * reach, 0), inside.shape[0] - 1)
+            for i in range(5):
+                u = min(max(x + (i - 2) * reach, 0), inside.shape[1] - 1)
+                at = np.uint64(v), np.uint64(u)
+                if inside[at] != 255 * layer:
+                    continue
+                weight = TRUST[depth[at] if layer else np.uint8(255 - depth[at])] * NEARNESS[j, i]
+                row, column = np.uint64(top + v), np.uint64(left + u)
+                r = np.float32(image[row, column, 0])
+                g = np.float32(image[row, column, 1])
+                b = np.float32(image[row, column, 2])
+                red, green, blue = red + weight * r, green + weight * g, blue + weight * b
+                squares += weight * (r * r + g * g + b * b)
+                total += weight
+        means[n, layer, 0], means[n, layer, 1] = red / total, green / total
+        means[n, layer, 2], means[n, layer, 3] = blue / total, squares / total
+        means[n, layer, WEIGHT] = total
 
 
 @kernel

@@ -25,7 +25,8 @@ class Format:
 
 
 def _h264(quality: int) -> dict[str, str]:
-    # Under half the time of "veryfast". The macroblock tree wins back some size at no cost.
+    # Under half the time of "veryfast". The macroblock tree wins back some size; without it and
+    # adaptive quantisation, the object leaves a trail on a plain backdrop.
     return {
         "preset": "superfast",
         "crf": f"{40 - 0.3 * quality:.1f}",

@@ -8,7 +8,7 @@ import av
 import numpy as np
 import PIL.Image
 
-from locus_video.records import Frame
+from locus_video.media.collage import Collage
 
 TICK = Fraction(1, 100)
 SHORTEST_DELAY = 2  # browsers stretch anything shorter to a tenth of a second
@@ -23,17 +23,17 @@ class GifWriter:
         self._start_time: float | None = None
         self._due = 0
 
-    def write(self, frame: Frame) -> None:
+    def write(self, frame: Collage) -> None:
         if self._start_time is None:
             self._start_time = frame.time
-            self._stream.cctx.height, self._stream.cctx.width = frame.image.shape[:2]
+            self._stream.cctx.width, self._stream.cctx.height = frame.size
             self._stream.cctx.pix_fmt = "pal8"
             self._stream.cctx.time_base = TICK
         pts = round((frame.time - self._start_time) / TICK)
         if pts < self._due:
             return
         self._due = pts + SHORTEST_DELAY
-        indexed = PIL.Image.fromarray(frame.image).quantize(
+        indexed = PIL.Image.fromarray(frame.image()).quantize(
             self._colours, PIL.Image.Quantize.FASTOCTREE
         )
         colours = np.reshape(indexed.getpalette() or [], (-1, 3))

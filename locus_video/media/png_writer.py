@@ -4,16 +4,16 @@ from pathlib import Path
 
 import PIL.Image
 
+from locus_video.media.collage import Collage
 from locus_video.media.numbered_pngs import numbered_path, save_png
-from locus_video.records import Frame
 
 
 class PngWriter:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
-    def write(self, frame: Frame) -> None:
-        save_png(PIL.Image.fromarray(frame.image), numbered_path(self._folder, frame.index))
+    def write(self, frame: Collage) -> None:
+        save_png(PIL.Image.fromarray(frame.image()), numbered_path(self._folder, frame.index))
 
     def finish(self) -> None:
         """Each file is complete once written."""

@@ -22,5 +22,15 @@ def sampled(image: Image, size: Size) -> Image:
     return np.asarray(cv2.resize(image, size, interpolation=cv2.INTER_NEAREST_EXACT), np.uint8)
 
 
+def with_even_sides(image: Image) -> Image:
+    """An odd side gains a repeated row or column."""
+    rows, columns = image.shape[0] % 2, image.shape[1] % 2
+    if not (rows or columns):
+        return image
+    return np.asarray(
+        cv2.copyMakeBorder(image, 0, rows, 0, columns, cv2.BORDER_REPLICATE), np.uint8
+    )
+
+
 def small_grey(image: Image, size: Size) -> Image:
     return resized(np.asarray(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), np.uint8), size)

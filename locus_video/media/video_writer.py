@@ -6,16 +6,17 @@ from fractions import Fraction
 from pathlib import Path
 
 import av
-import numpy as np
 from av.video.reformatter import VideoReformatter
 
 from locus_video.cores import usable_cores
-from locus_video.media.colour import from_rgb, tag_as_bt709
+from locus_video.media.collage import Collage
+from locus_video.media.colour import from_planar, from_rgb, tag_as_bt709
 from locus_video.media.formats import Format
+from locus_video.media.scaling import with_even_sides
 from locus_video.media.sound import Sound
 from locus_video.media.source import Source
 from locus_video.media.timecode import advanced
-from locus_video.records import Frame
+from locus_video.records import Image
 
 MOST_THREADS = 4  # each holds frames of its own, and more would only wait for the learner
 
@@ -35,19 +36,15 @@ class VideoWriter:
         self._step = round(1 / (source.timing.rate * self._tick))
         self._last_pts: int | None = None
 
-    def write(self, frame: Frame) -> None:
-        image = frame.image
-        height, width = image.shape[:2]
-        if self._format.codec == "libx264" and (height % 2 or width % 2):
-            image = np.pad(image, ((0, height % 2), (0, width % 2), (0, 0)), "edge")
+    def write(self, frame: Collage) -> None:
+        picture = from_planar(frame) if frame.is_planar else self._converted(frame.image())
         if self._last_pts is None:
-            self._start(frame.time, image.shape)
+            self._start(frame.time, picture)
         pts = round((frame.time - self._start_time) / self._tick)
         if self._last_pts is not None:
             pts = max(pts, self._last_pts + 1)
         self._last_pts = pts
 
-        picture = from_rgb(image, self._pixels, self._scaler)
         picture.pts, picture.time_base = pts, self._tick
         self._encode(picture)
         if self._sound:
@@ -66,20 +63,26 @@ class VideoWriter:
         with suppress(av.FFmpegError):
             self._files.close()
 
-    def _start(self, time: float, shape: tuple[int, ...]) -> None:
+    def _converted(self, image: Image) -> av.VideoFrame:
+        format = self._format
+        pixels = format.alpha_pixels if image.shape[2] == 4 else format.pixels
+        assert pixels
+        if format.codec == "libx264":
+            image = with_even_sides(image)
+        return from_rgb(image, pixels, self._scaler)
+
+    def _start(self, time: float, first: av.VideoFrame) -> None:
         format, timing = self._format, self._source.timing
         self._start_time = time
-        self._pixels, options = format.pixels, format.options(self._quality)
-        if shape[2] == 4:
-            assert format.alpha_pixels
-            self._pixels = format.alpha_pixels
+        options = format.options(self._quality)
+        if first.format.name == format.alpha_pixels:
             options.pop("profile", None)  # ProRes then takes 4444, the one with alpha
         # The quick ProRes encoder takes only even widths.
-        codec = "prores_ks" if format.codec == "prores_aw" and shape[1] % 2 else format.codec
+        codec = "prores_ks" if format.codec == "prores_aw" and first.width % 2 else format.codec
         stream = self._output.add_stream(codec, timing.rate, options)
         assert isinstance(stream, av.VideoStream)
-        stream.cctx.height, stream.cctx.width = shape[:2]
-        stream.cctx.pix_fmt = self._pixels
+        stream.cctx.height, stream.cctx.width = first.height, first.width
+        stream.cctx.pix_fmt = first.format.name
         stream.time_base = stream.cctx.time_base = self._tick
         stream.cctx.thread_type = "AUTO"
         # The learner needs half of the cores, and one thread encodes a sixth cheaper than two.

@@ -11,7 +11,10 @@ DEFAULT_BACKDROP = "gray"
 
 @dataclass(frozen=True)
 class Look:
-    """`size` is that of one pane; `grow` is in the source's pixels."""
+    """`size` is that of one pane; `grow` is in the source's pixels.
+
+    A `planar` look is for an encoder of 4:2:0, and has even sides.
+    """
 
     view: View
     size: tuple[int, int]
@@ -19,3 +22,4 @@ class Look:
     has_alpha: bool = False
     grid: bool = False
     live: bool = False
+    planar: bool = False

@@ -20,17 +20,33 @@ class Cutout:
     colour: Image
     alpha: Image
 
-    def lay_over(self, canvas: Image) -> None:
-        lay_over(canvas, self.region[1].start, self.region[0].start, self.colour, self.alpha)
+    @property
+    def corner(self) -> tuple[int, int]:
+        return self.region[1].start, self.region[0].start
+
+    def over(self, picture: Image) -> Image:
+        """The `region` of `picture`, with the objects on it."""
+        part = picture[self.region].copy()
+        lay_over(part, 0, 0, self.colour, self.alpha)
+        return part
 
 
-def cut_out(scene: Scene) -> Cutout:
+def cut_outs(scene: Scene) -> list[Cutout]:
+    """One for each group of objects. Their regions do not overlap."""
     band = max(2, round(min(scene.size) / PIXELS_PER_BAND_PIXEL))
     reach = band + 1
-    region = scene.region(band + 2 * reach)
-    inside = scene.mask_in(region)
-    depth = np.asarray(cv2.blur(inside, (2 * band + 1, 2 * band + 1)), np.uint8)
-    window = 2 * ((band + 1) // 2) + 1
-    alpha = np.asarray(cv2.GaussianBlur(inside, (window, window), 0), np.uint8)
-    colour = unmix_edges(np.ascontiguousarray(scene.image[region]), inside, depth, alpha, reach)
-    return Cutout(region, colour, alpha)
+    margin = band + 2 * reach
+    cutouts = []
+    for part in scene.parts(margin):
+        region = part.region(margin)
+        inside = part.mask_in(region)
+        depth = np.asarray(cv2.blur(inside, (2 * band + 1, 2 * band + 1)), np.uint8)
+        window = 2 * ((band + 1) // 2) + 1
+        alpha = np.asarray(cv2.GaussianBlur(inside, (window, window), 0), np.uint8)
+        colour = scene.image[region].copy()
+        cell = band.bit_length() - 1
+        means = np.full(((inside.shape[1] >> cell) + 1, 2, 6), -1, np.float32)
+        corner = region[1].start, region[0].start
+        unmix_edges(scene.image, *corner, inside, depth, reach, cell, means, colour, alpha)
+        cutouts.append(Cutout(region, colour, alpha))
+    return cutouts

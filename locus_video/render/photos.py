@@ -7,7 +7,7 @@ from locus_video.geometry import apply, fit_pixels, rescaling, size_of
 from locus_video.media.scaling import resized, sampled
 from locus_video.model.pose import Pose
 from locus_video.records import Floats, Frame, Image, Result
-from locus_video.render.matte import cut_out
+from locus_video.render.matte import cut_outs
 from locus_video.render.overlay import COLOURS
 from locus_video.render.scene import make_scene
 
@@ -23,8 +23,7 @@ def cutout(image: Image, labels: Image) -> Image:
     result = Result(0, 0.0, 0, labels, (), np.eye(3))
     scene = make_scene(Frame(0, 0.0, image), result, size_of(image), 0)
     rgba = np.zeros((*labels.shape, 4), np.uint8)
-    if not scene.is_empty:
-        cut = cut_out(scene)
+    for cut in cut_outs(scene):
         rgba[cut.region] = np.dstack([cut.colour * (cut.alpha > 0)[..., None], cut.alpha])
     return rgba
 

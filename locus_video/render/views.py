@@ -1,17 +1,21 @@
 """Turns frames and their results into the pictures of the chosen view."""
 
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
 
 import cv2
 import numpy as np
 
 from locus_video.geometry import fit_pixels, size_of
+from locus_video.media.collage import Collage, Picture, Piece
+from locus_video.media.colour import planes_of
 from locus_video.media.scaling import resized
 from locus_video.records import Frame, Image, Result
 from locus_video.render.backdrop import Backdrop
 from locus_video.render.inpaint import smooth_fill
 from locus_video.render.look import Look
-from locus_video.render.matte import cut_out
+from locus_video.render.matte import cut_outs
 from locus_video.render.overlay import overlays
 from locus_video.render.plate import Plate
 from locus_video.render.scene import Scene, make_scene
@@ -19,60 +23,94 @@ from locus_video.render.scene import Scene, make_scene
 BLUR_PIXELS = 144 * 81
 BLUR_SIGMA = 2.2  # at that size
 
+T = TypeVar("T")
+U = TypeVar("U")
+
 
 class Painter:
     def __init__(self, look: Look, backdrop: Backdrop) -> None:
         self._look, self._backdrop = look, backdrop
-        self._plate = Plate(looks_ahead=not look.live)
+        self._plate = Plate(looks_ahead=not look.live, planar=look.planar)
+        self._ground: tuple[Image, Picture] | None = None
 
     @property
     def inpainted_share(self) -> float:
         return self._plate.inpainted_share
 
-    def paint(self, results: Iterable[tuple[Frame, Result]]) -> Iterator[Frame]:
-        """Yield one RGB picture per frame, or RGBA if the look has alpha."""
+    def paint(self, results: Iterable[tuple[Frame, Result]]) -> Iterator[Collage]:
+        """Yield one collage per frame, of RGBA if the look has alpha."""
         look = self._look
+        size = look.size[0] * (2 if look.view == "layers" else 1), look.size[1]
         scenes = (make_scene(frame, result, look.size, look.grow) for frame, result in results)
-        for scene, picture in self._pictures(scenes):
-            yield Frame(scene.frame.index, scene.frame.time, picture)
+        for (index, time), pieces in _both(scenes, _stamp, self._pieces):
+            yield Collage(index, time, size, pieces)
 
-    def _pictures(self, scenes: Iterator[Scene]) -> Iterator[tuple[Scene, Image]]:
+    def _pieces(self, scenes: Iterator[Scene]) -> Iterator[list[Piece]]:
         match self._look.view:
             case "layers":
-                return ((s, self._on_backdrop(s, plate)) for s, plate in self._plate.fill(scenes))
+                panes = _both(scenes, self._on_backdrop, self._plate.fill)
+                return ([*front, Piece(back, self._look.size[0])] for front, back in panes)
             case "background":
-                return self._plate.fill(scenes)
+                return ([Piece(back)] for back in self._plate.fill(scenes))
             case "overlay":
-                return overlays(scenes, self._look.grid)
+                return ([Piece(picture)] for _, picture in overlays(scenes, self._look.grid))
+            case "object" if self._look.has_alpha:
+                return ([Piece(_with_alpha(scene))] for scene in scenes)
             case "object":
-                draw = _with_alpha if self._look.has_alpha else self._on_backdrop
-                return ((s, draw(s)) for s in scenes)
+                return map(self._on_backdrop, scenes)
             case "mask":
-                return ((s, _matte(s)) for s in scenes)
+                return ([Piece(_matte(scene))] for scene in scenes)
             case "blur":
-                return ((s, _on_blur(s)) for s in scenes)
+                return ([Piece(_on_blur(scene))] for scene in scenes)
 
-    def _on_backdrop(self, scene: Scene, *panes_to_the_right: Image) -> Image:
-        canvas = np.hstack([self._backdrop.at(scene.frame.time), *panes_to_the_right])
-        cut_out(scene).lay_over(canvas)
-        return canvas
+    def _on_backdrop(self, scene: Scene) -> list[Piece]:
+        backdrop = self._backdrop.at(scene.frame.time)
+        if self._ground is None or self._ground[0] is not backdrop:
+            self._ground = backdrop, self._as_wanted(backdrop)
+        pieces = [Piece(self._ground[1])]
+        for cutout in cut_outs(scene):
+            pieces.append(Piece(self._as_wanted(cutout.over(backdrop)), *cutout.corner))
+        return pieces
+
+    def _as_wanted(self, image: Image) -> Picture:
+        return planes_of(image) if self._look.planar else image
+
+
+def _both(
+    scenes: Iterable[Scene],
+    at_once: Callable[[Scene], T],
+    later: Callable[[Iterator[Scene]], Iterator[U]],
+) -> Iterator[tuple[T, U]]:
+    """Pair what two functions make of each scene, and hold none that `later` reads ahead."""
+    made: deque[T] = deque()
+
+    def noted() -> Iterator[Scene]:
+        for scene in scenes:
+            made.append(at_once(scene))
+            yield scene
+
+    return ((made.popleft(), second) for second in later(noted()))
+
+
+def _stamp(scene: Scene) -> tuple[int, float]:
+    return scene.frame.index, scene.frame.time
 
 
 def _with_alpha(scene: Scene) -> Image:
-    cutout = cut_out(scene)
     canvas = np.zeros((*scene.image.shape[:2], 4), np.uint8)
-    # Colour goes on a little past the edge, or chroma subsampling would darken the outline.
-    kept = cv2.dilate(cutout.alpha, np.ones((5, 5), np.uint8))
-    rgba = cv2.cvtColor(cutout.colour, cv2.COLOR_RGB2RGBA)
-    rgba[..., 3] = cutout.alpha
-    canvas[cutout.region] = cv2.copyTo(rgba, kept)
+    for cutout in cut_outs(scene):
+        # Colour goes on a little past the edge, or chroma subsampling would darken the outline.
+        kept = cv2.dilate(cutout.alpha, np.ones((5, 5), np.uint8))
+        rgba = cv2.cvtColor(cutout.colour, cv2.COLOR_RGB2RGBA)
+        rgba[..., 3] = cutout.alpha
+        canvas[cutout.region] = cv2.copyTo(rgba, kept)
     return canvas
 
 
 def _matte(scene: Scene) -> Image:
-    cutout = cut_out(scene)
     canvas = np.zeros(scene.image.shape, np.uint8)
-    canvas[cutout.region] = cv2.cvtColor(cutout.alpha, cv2.COLOR_GRAY2RGB)
+    for cutout in cut_outs(scene):
+        canvas[cutout.region] = cv2.cvtColor(cutout.alpha, cv2.COLOR_GRAY2RGB)
     return canvas
 
 
@@ -84,5 +122,6 @@ def _on_blur(scene: Scene) -> Image:
     unknown = np.asarray(cv2.dilate(mask, np.ones((3, 3), np.uint8)), np.uint8)
     ground = smooth_fill(resized(scene.image, small_size), unknown)
     canvas = np.asarray(cv2.resize(cv2.GaussianBlur(ground, (0, 0), BLUR_SIGMA), size), np.uint8)
-    cut_out(scene).lay_over(canvas)
+    for cutout in cut_outs(scene):
+        canvas[cutout.region] = cutout.over(canvas)
     return canvas

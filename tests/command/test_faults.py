@@ -91,8 +91,8 @@ def test_a_full_disk_is_reported(clip, older, output):
         "media.decoding.to_rgb",
         "api.learned.resized",
         "api.learned.resolve",
-        "render.views.cut_out",
-        "media.video_writer.from_rgb",
+        "render.views.cut_outs",
+        "media.video_writer.from_planar",
         "api.outputs.write_mask",
     ],
 )

@@ -14,7 +14,7 @@ from locus_video.render.scene import make_scene
 def plates_of(results, looks_ahead=True):
     plate = Plate(looks_ahead)
     scenes = (make_scene(f, r, r.labels.shape[::-1], 0) for f, r in results)
-    return [background for _, background in plate.fill(scenes)], plate.inpainted_share
+    return list(plate.fill(scenes)), plate.inpainted_share
 
 
 def filled_psnr(plates, footage):
@@ -37,6 +37,16 @@ def test_the_plate_beats_inpainting_by_6_db(tmp_path, command, pan):
     ours, theirs = (filled_psnr(p, footage) for p in (read_video(tmp_path / "out.mp4"), inpainted))
     print(f"plate {ours:.1f} dB, cv2.inpaint {theirs:.1f} dB")
     assert ours > theirs + 6
+
+
+@pytest.mark.parametrize("size", [(192, 144), (191, 143)])
+def test_rgb_is_exact_away_from_the_object(size):
+    footage = make_footage(24, size)
+    plates, _ = plates_of(footage.results())
+    assert filled_psnr(plates, footage) > 35
+    for plate, image, mask in zip(plates, footage.images, footage.masks, strict=True):
+        away = cv2.dilate(mask, np.ones((17, 17))) == 0
+        np.testing.assert_array_equal(plate[away], image[away])
 
 
 def test_a_drifting_camera_estimate_is_corrected():

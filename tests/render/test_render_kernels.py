@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from conftest import texture
 
-from locus_video.kernels import matte, plate
+from locus_video.kernels import alignment, matte, plate
 
 TO_DONOR = np.array([[1.02, 0.03, 5.3], [-0.02, 0.99, -2.6], [1e-5, 0, 1]])
 
@@ -57,7 +57,7 @@ def test_unmix_edges():
 
     wanted_alpha, wanted_colour, cells = guess.astype(float), colour.astype(float), {}
     for y, x in np.argwhere((depth > 0) & (depth < 255)):
-        cell = y // matte.CELL, x // matte.CELL
+        cell = y // 2, x // 2
         layers = cells.setdefault(cell, (layer_at(x, y, 0), layer_at(x, y, 255)))
         (back, back_variance), (front, front_variance) = layers
         contrast = ((front - back) ** 2).sum()
@@ -67,18 +67,29 @@ def test_unmix_edges():
         wanted_alpha[y, x] = np.interp(share, [matte.DEAD_ZONE, 1 - matte.DEAD_ZONE], [0, 255])
         wanted_colour[y, x] = front + share * (colour[y, x] - share * front - (1 - share) * back)
 
-    pure = matte.unmix_edges(colour, inside, depth, guess, 3)
+    pure, means = colour.copy(), np.full((18, 2, 6), -1, np.float32)
+    whole = np.pad(colour, ((2, 0), (7, 0), (0, 0)))
+    matte.unmix_edges(whole, 7, 2, inside, depth, 3, 1, means, pure, guess)
     assert np.abs(guess - wanted_alpha).max() < 0.6
     assert np.abs(pure - wanted_colour.clip(0, 255)).max() < 0.6
 
 
-def test_borrow():
-    patch, donor = texture(1, (43, 29), (200, 90, 40)), texture(2, (44, 40), (30, 120, 160))
-    lack = np.random.default_rng(0).choice(np.array([0, 100, 255], np.uint8), (29, 43))
-    cover = np.full((40, 44), 55, np.uint8)
-    blocks = np.array([(x, y) for y in range(0, 29, 8) for x in range(0, 43, 8)])
+def planes_with(seed, cells):
+    luma = texture(seed, (2 * cells[0], 2 * cells[1]), (90, 90, 90))[..., 0].copy()
+    return luma, *cv2.split(texture(seed + 1, cells, (100, 150, 0)))[:2]
 
-    wanted, wanted_lack = patch.astype(float), lack.astype(int)
+
+def doubled(cells):
+    return np.kron(cells, np.ones((2, 2), cells.dtype))
+
+
+def test_borrow():
+    planes, donor = planes_with(1, (44, 40)), planes_with(3, (44, 40))
+    lack = np.random.default_rng(0).choice(np.array([0, 100, 255], np.uint8), (40, 44))
+    cover = np.full((40, 44), 55, np.uint8)
+    blocks = np.array([(x, y) for y in range(0, 40, 8) for x in range(0, 44, 8)])
+
+    wanted, wanted_lack = [plane.astype(float) for plane in planes], lack.astype(int)
     sure = np.ones(lack.shape, bool)
     for y, x in np.argwhere(lack):
         u, v = projected(x, y)
@@ -86,13 +97,19 @@ def test_borrow():
             weight = min(wanted_lack[y, x], 200)
             wanted_lack[y, x] -= weight
             share = weight / (255 - wanted_lack[y, x])
-            wanted[y, x] += share * (1.1 * bilinear(donor, u, v) - wanted[y, x])
+            for target, source, zero, n in zip(
+                wanted, donor, (16, 128, 128), (2, 1, 1), strict=True
+            ):
+                for j, i in np.ndindex(n, n):
+                    level = zero + 1.1 * (bilinear(source, n * u + i, n * v + j) - zero)
+                    target[n * y + j, n * x + i] += share * (level - target[n * y + j, n * x + i])
         else:
             sure[y, x] = not (-1 < u < 44 and -1 < v < 40)  # the rim may go either way
 
     before = int(lack.sum())
-    given, unfinished = plate.borrow(patch, lack, blocks, donor, cover, TO_DONOR, 1.1)
-    assert np.abs(patch - wanted.clip(0, 255))[sure].max() < 1.5
+    given, unfinished = plate.borrow(planes, lack, blocks, 8, donor, cover, TO_DONOR, 1.1)
+    for plane, expected, where in zip(planes, wanted, (doubled(sure), sure, sure), strict=True):
+        assert np.abs(plane - expected.clip(0, 255))[where].max() < 1.5
     np.testing.assert_array_equal(lack[sure], wanted_lack[sure])
     assert given == before - lack.sum()
     lacking = {(x // 8 * 8, y // 8 * 8) for y, x in np.argwhere(lack)}
@@ -105,22 +122,62 @@ def test_shows_any(corner):
     cover[:, 14:22] = 9
     u, v = np.round(projected(corner[0] + 4, corner[1] + 4)).astype(int)
     expected = u < 40 and cover[v, u] == 0
-    assert plate.shows_any(np.array([corner]), cover, TO_DONOR) == expected
+    assert plate.shows_any(np.array([corner]), 8, cover, TO_DONOR) == expected
 
 
-def test_alignment_sums():
-    random = np.random.default_rng(0)
+def test_make_up():
+    planes, colours = planes_with(1, (20, 16)), texture(5, (9, 7), (60, 140, 200))
+    lack = np.random.default_rng(0).choice(np.array([0, 100, 255], np.uint8), (16, 20))
+    share, over = np.zeros((16, 20)), np.zeros((3, 16, 20))
+    share[3:10, 5:14], over[:, 3:10, 5:14] = lack[3:10, 5:14] / 255, colours.transpose(2, 0, 1)
+    wanted = [planes[0] + doubled(share) * (doubled(over[0]) - planes[0])]
+    wanted += [planes[c] + share * (over[c] - planes[c]) for c in (1, 2)]
+    plate.make_up(planes, lack, 5, 3, colours)
+    for plane, expected in zip(planes, wanted, strict=True):
+        np.testing.assert_array_equal(plane, expected.round())
+
+
+TO_UNIT = np.array([[0.05, 0, -1], [0, 0.05, -1.1], [0, 0, 1]])
+
+
+def ring_samples(grey, ring, step):
+    samples = np.empty((ring.size, 10))
+    return samples[: alignment.sample_ring(grey, ring, 3, 2, step, TO_UNIT, samples)]
+
+
+def test_sample_ring():
     grey = texture(1, (40, 40), (128, 128, 128))[..., 0].copy()
+    ring = np.random.default_rng(0).integers(0, 2, (30, 33), np.uint8)
+    y, x = 2 * np.argwhere(ring[1:-1:2, 1:-1:2]).T + [[3], [4]]
+    dy, dx = (slopes[y, x] for slopes in np.gradient(grey.astype(float)))
+    p, q, _ = TO_UNIT @ [x, y, np.ones(len(x))]
+    expected = [x, y, grey[y, x], dx, dy, dx * p, dx * q, dy * p, dy * q, grey[y, x]]
+    np.testing.assert_allclose(ring_samples(grey, ring, 2), np.transpose(expected), atol=1e-9)
+
+
+def test_align():
+    grey = cv2.GaussianBlur(texture(1, (48, 48), (128, 128, 128))[..., 0], (0, 0), 1.5)
+    donor = np.roll(grey, (-2, 6), (0, 1))
     cover = np.zeros_like(grey)
     cover[10:20] = 255
-    samples = np.hstack([random.uniform(0, 40, (60, 2)), random.normal(120, 20, (60, 8))])
-    expected, residuals = np.zeros((7, 8)), []
-    for x, y, level, *slopes in samples:
-        u, v = projected(x, y)
-        if 0 <= u < 39 and 0 <= v < 39 and not cover[int(v), int(u)]:
-            residuals.append(level - 0.9 * bilinear(grey, u, v))
-            weight = 1 / (1 + (residuals[-1] / plate.OUTLIER) ** 2)
-            expected += weight * np.outer(slopes, [*slopes, residuals[-1]])
-    sums, seen, mismatch = plate.alignment_sums(samples, grey, cover, TO_DONOR, 0.9)
-    np.testing.assert_allclose(sums, expected)
-    assert (seen, mismatch) == pytest.approx((len(residuals), np.abs(residuals).mean()))
+    samples = ring_samples(grey, np.ones((40, 40), np.uint8), 2)
+    wanted, gain = TO_DONOR, 0.9
+    for _ in range(alignment.MOST_STEPS):
+        sums, residuals = np.diag([*alignment.DAMPING, 0])[:7], []
+        for x, y, level, *slopes in samples:
+            u, v, w = wanted @ [x, y, 1]
+            if 0 <= u / w < 47 and 0 <= v / w < 47 and not cover[int(v / w), int(u / w)]:
+                residuals.append(level - gain * bilinear(donor, u / w, v / w))
+                weight = 1 / (1 + (residuals[-1] / alignment.OUTLIER) ** 2)
+                sums += weight * np.outer(slopes, [*slopes, residuals[-1]])
+        step, change = np.linalg.solve(sums[:, :7], sums[:, 7]), np.eye(3)
+        change[:2] += np.column_stack([step[2:6].reshape(2, 2), step[:2]]) @ TO_UNIT
+        wanted, gain = wanted @ change, gain * (1 + step[6])
+        if np.abs(step[:6]).max() < alignment.SETTLED:
+            break
+
+    matrix, scratch = TO_DONOR.copy(), np.empty((7, 8))
+    found = alignment.align(samples, TO_UNIT, donor, cover, matrix, 0.9, scratch)
+    assert found == pytest.approx((gain, np.abs(residuals).mean()))
+    np.testing.assert_allclose(matrix, wanted, atol=1e-9)
+    assert alignment.align(samples, TO_UNIT, donor, cover | 1, matrix, 1.0, scratch)[1] < 0
