@@ -7,6 +7,7 @@ once, after a run on a tiny input has compiled what it needs.
 """
 
 import shutil
+import time
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
@@ -127,20 +128,19 @@ def _tiny(job: Job) -> Job:
 
 
 def _print_table(timings: list[Timing]) -> None:
-    click.echo("| job | input | command, s | API, s | frames or photos/s | peak MB | distance |")
-    click.echo("|---|---|---:|---:|---:|---:|---:|")
+    main_job = next((t.distance for t in timings if t.job.name == workloads.MAIN_JOB), nan)
+    click.echo("| job | input | command, s | CPU, s | API, s | peak MB | distance | in main jobs |")
+    click.echo("|---|---|---:|---:|---:|---:|---:|---:|")
     for timing in sorted(timings, key=lambda timing: -timing.distance):
         job, cost = timing.job, timing.command
-        figures = cost.seconds, timing.api_seconds, job.input.count / cost.seconds
-        cells = (
-            "" if isnan(figure) else f"{figure:.1f}"
-            for figure in (*figures, cost.peak_megabytes, timing.distance)
-        )
+        figures = [(each, 1) for each in (cost.seconds, cost.cpu_seconds, timing.api_seconds)]
+        figures += [(cost.peak_megabytes, 0), (timing.distance, 1), (timing.distance / main_job, 2)]
+        cells = ("" if isnan(figure) else f"{figure:.{digits}f}" for figure, digits in figures)
         click.echo(f"| `{job.name}` | {job.input} | {' | '.join(cells)} |")
 
 
 @click.command(help=__doc__)
-@click.option("--quick", is_flag=True, help="Small inputs, and mostly colour features.")
+@click.option("--quick", is_flag=True, help="Short videos and few photos.")
 @click.option(
     "--only",
     metavar="A,B",
@@ -152,7 +152,7 @@ def main(quick: bool, only: list[str]) -> None:
     jobs = [job for job in every if any(fnmatch(job.name, each) for each in only or ["*"])]
     if not jobs:
         raise click.UsageError(f"no such job; choose from {', '.join(job.name for job in every)}")
-    timings = []
+    timings, began = [], time.perf_counter()
     # The API has a process of its own, since it sets thread limits that the yardsticks would feel.
     with scratch_folder() as folder, ProcessPoolExecutor(1, get_context("spawn")) as api:
         bench = Bench(folder, api)
@@ -160,7 +160,8 @@ def main(quick: bool, only: list[str]) -> None:
             with scratch_folder() as out:
                 bench.call(_tiny(job), out)
             timings.append(bench.time(job))
-            click.echo(f"{job.name} ({job.input}): distance {timings[-1].distance:.1f}", err=True)
+            done = f"{len(timings)}/{len(jobs)} after {time.perf_counter() - began:.0f} s"
+            click.echo(f"{done}: {job.name} ({job.input})", err=True)
     _print_table(timings)
 
 

@@ -21,6 +21,7 @@ SEED = 99  # not that of the samples, nor of the tracking scenes
 DIFFERENT_PHOTOS = 20
 FORMATS = ("mkv", "webm", "mov", "gif")
 BATCH_VIDEOS = 3
+MAIN_JOB = "main job"
 
 
 @dataclass(frozen=True)
@@ -87,29 +88,26 @@ class Job:
 
 
 def jobs(quick: bool) -> Iterator[Job]:
-    """The main job comes first. A `quick` list has small inputs, and mostly colour features."""
-    usual = Footage((426, 240), 1) if quick else Footage((854, 480), 10)
-    features = {"features": "color"} if quick else {}
-    yield from _video_jobs(usual, features)
-    if quick:
-        sizes = [Footage((256, 144), 1), Footage((360, 640), 1), Footage((1920, 1080), 1)]
-    else:
-        sizes = [Footage(size, 10) for size in ((256, 144), (1920, 1080), (1080, 1920))]
-        sizes += [Footage((3840, 2160), 4), Footage(usual.size, 2), Footage(usual.size, 600)]
+    """The main job comes first. A `quick` list has short videos and few photos."""
+    usual = Footage((854, 480), 2 if quick else 10)
+    yield from _video_jobs(usual)
+    sizes = [Footage(size, usual.seconds) for size in ((256, 144), (1920, 1080), (1080, 1920))]
+    sizes.append(Footage((3840, 2160), 2 if quick else 6))
+    sizes += [Footage(usual.size, seconds) for seconds in ((20,) if quick else (2, 600))]
     for footage in sizes:
-        yield _split("size and length", footage, "out.mp4", **features)
+        yield _split("size and length", footage, "out.mp4")
     videos = Footage(usual.size, usual.seconds, BATCH_VIDEOS)
-    yield Job("batch", videos, "batch", ("{input}", "{out}/videos"), features)
-    yield from _photo_jobs(Photos(5 if quick else 40), features)
+    yield Job("batch", videos, "batch", ("{input}", "{out}/videos"))
+    yield from _photo_jobs(Photos(10 if quick else 40))
     for count in () if quick else (5, 2000):
         yield _learn("learn", Photos(count))
 
 
-def _video_jobs(footage: Footage, features: dict[str, str]) -> Iterator[Job]:
+def _video_jobs(footage: Footage) -> Iterator[Job]:
     def split(name: str, output: str | None = None, **options: Any) -> Job:
-        return _split(name, footage, output, **(features | options))
+        return _split(name, footage, output, **options)
 
-    yield split("main job", "out.mp4")
+    yield split(MAIN_JOB, "out.mp4")
     for view in VIEWS[1:]:
         yield split(f"--view {view}", "out.mp4", view=view)
     for suffix in FORMATS:
@@ -117,7 +115,7 @@ def _video_jobs(footage: Footage, features: dict[str, str]) -> Iterator[Job]:
     yield split("PNG folder", "out/")
     for output in ("out.webm", "out.mov", "out/"):
         yield split(f"alpha in {output}", output, view="object")
-    for name in ("dino", "color", "texture"):
+    for name in ("color", "texture"):
         yield split(f"--features {name}", "out.mp4", features=name)
     yield split("--live", "out.mp4", live=True)
     yield split("--report", report="{out}/report.html")
@@ -129,15 +127,15 @@ def _video_jobs(footage: Footage, features: dict[str, str]) -> Iterator[Job]:
     yield Job("--from-masks", footage, "split", files, {"from_masks": "{kept}/masks"}, data)
     yield Job("--model", footage, "split", files, {"model": "{kept}/class.npz"}, saved)
     yield Job("summarize", footage, "summarize", ("{kept}/tracks.csv",), needs=data)
-    yield Job("segment", footage, "segment", ("{input}/0.mp4",), features)
+    yield Job("segment", footage, "segment", ("{input}/0.mp4",))
 
 
-def _photo_jobs(photos: Photos, features: dict[str, str]) -> Iterator[Job]:
+def _photo_jobs(photos: Photos) -> Iterator[Job]:
     for name in ("dino", "color", "texture"):
         yield _learn(f"learn --features {name}", photos, features=name)
-    yield _learn("learn --parts 4", photos, parts=4, **features)
-    yield _learn("learn --method fsa", photos, method="fsa", **features)
-    learned, model = _learn("learn", photos, **features), "{kept}/class.npz"
+    yield _learn("learn --parts 4", photos, parts=4)
+    yield _learn("learn --method fsa", photos, method="fsa")
+    learned, model = _learn("learn", photos), "{kept}/class.npz"
     pair = model, "{input}/0000.jpg", "{input}/0001.jpg"
     # Scoring a class costs the same whether or not its rival differs.
     rivals = {"models": [model, "{kept}/twin.npz"]}

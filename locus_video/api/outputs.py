@@ -6,10 +6,10 @@ import warnings
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from locus_video.api.exemplars import Exemplars
 from locus_video.api.options import PathName, Progress, require
-from locus_video.api.photos.methods import Way
 from locus_video.errors import LocusWarning
 from locus_video.features.looks import Eye
 from locus_video.learning.photos.records import NothingFound
@@ -23,9 +23,12 @@ from locus_video.media.staging import Draft, Staging, writing
 from locus_video.media.tracks import TRACK_WRITERS, TrackWriter
 from locus_video.media.video_writer import VideoWriter
 from locus_video.records import Frame, Result, Size
-from locus_video.render.report.journal import Journal
-from locus_video.render.report.video import video_page
 from locus_video.render.views import Painter
+from locus_video.settings import Method
+
+if TYPE_CHECKING:  # imported where they are used, since they would slow every run's start
+    from locus_video.api.photos.methods import Way
+    from locus_video.render.report.journal import Journal
 
 PNG_FOLDER, GIF = "/", ".gif"
 STANDARD_OUTPUT = "-"
@@ -116,9 +119,14 @@ class Outputs:
         self._tracks = name, self._text_files.enter_context(closing(writer))
 
     def add_report(self, name: Path) -> None:
+        from locus_video.render.report.journal import Journal
+
         self._report = self._staging.file(name), Journal()
 
-    def add_model(self, name: Path, way: Way) -> None:
+    def add_model(self, name: Path, method: Method) -> None:
+        from locus_video.api.photos.methods import WAYS
+
+        way = WAYS[method]
         self._model = self._staging.file(name), Exemplars(way.frames), way
 
     def write(
@@ -146,6 +154,8 @@ class Outputs:
                 tracks.finish()
                 self._text_files.close()
         if self._report:
+            from locus_video.render.report.video import video_page
+
             draft, journal = self._report
             title = printable(Path(self._source.name).name or self._source.name)
             page = video_page(journal, title, self.frames, len(self.object_ids))

@@ -23,7 +23,6 @@ from locus_video.api.outputs import (
     kind_of,
     takes_planes,
 )
-from locus_video.api.photos.methods import WAYS
 from locus_video.api.summary import Summary
 from locus_video.errors import LocusError, LocusWarning
 from locus_video.learning.video import VideoLearner, analysis_size
@@ -35,7 +34,7 @@ from locus_video.records import Frame, Size
 from locus_video.render.backdrop import Backdrop
 from locus_video.render.look import DEFAULT_BACKDROP, VIEWS, VIEWS_WITH_BACKDROP, Look, View
 from locus_video.render.views import Painter
-from locus_video.settings import Features, Method, Settings, Term
+from locus_video.settings import METHODS, Features, Method, Settings, Term
 from locus_video.stages import ahead
 
 MOST_GROWTH = 500
@@ -100,7 +99,7 @@ def split(
         not (from_masks and (advice or save_model)),
         "--from-masks learns nothing, so leave out hints, --objects, --region and models.",
     )
-    require(method in WAYS, f"--method must be {' or '.join(WAYS)}: {method}")
+    require(method in METHODS, f"--method must be {' or '.join(METHODS)}: {method}")
     require(method == "locus" or save_model, "--method is that of --save-model. Add that.")
     kind = None if output is None else kind_of(output)
     settings = checked_settings(features, without, live)
@@ -127,7 +126,7 @@ def split(
         if report is not None:
             outputs.add_report(Path(report))
         if save_model is not None:
-            outputs.add_model(Path(save_model), WAYS[method])
+            outputs.add_model(Path(save_model), method)
 
         if given:
             _write_given(source, given, live, outputs, progress, stop, stack)

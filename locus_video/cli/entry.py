@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import click
 
 from locus_video.api.options import OptionError
-from locus_video.cli import photos
+from locus_video.cli import photos, process
 from locus_video.cli.batch import batch
 from locus_video.cli.interrupt import INTERRUPTED, prompt_interrupts
 from locus_video.cli.summarize import summarize
@@ -25,6 +25,8 @@ FAILURE, WRONG_CALL = 1, 2
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command and return its exit status. Without a subcommand's name, it splits."""
+    if arguments is None:
+        process.take_over()
     words = list(sys.argv[1:] if arguments is None else arguments)
     command, name = split, PROGRAM
     if words and words[0] in SUBCOMMANDS:

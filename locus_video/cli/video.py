@@ -6,10 +6,9 @@ from typing import Any
 
 import click
 
-import locus_video
 from locus_video.api.options import DEFAULT_QUALITY
 from locus_video.api.summary import Summary
-from locus_video.cli import shared
+from locus_video.cli import process, shared
 from locus_video.cli.console import ProgressBar, log, messages
 from locus_video.cli.interrupt import stop_requests
 from locus_video.cli.values import box_hint, count, mask_hint, point_hint, rate, seconds
@@ -107,8 +106,14 @@ def split(quiet: bool, **options: Any) -> None:
     began = time.perf_counter()
     is_live = options["live"] or address_of(options["input"])
     with messages(quiet), stop_requests() if is_live else nullcontext() as stop:
-        with closing(ProgressBar("frames")) as bar:
-            summary = locus_video.split(**options, progress=bar.update, stop=stop)
+        with process.importing():
+            from locus_video.api import video
+            from locus_video.api.rehearsal import rehearsal
+        with (
+            rehearsal() if options["output"] else nullcontext(),
+            closing(ProgressBar("frames")) as bar,
+        ):
+            summary = video.split(**options, progress=bar.update, stop=stop)
         log.info("%s", closing_line(summary, time.perf_counter() - began))
 
 

@@ -10,7 +10,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core.caching import FunctionCache, NullCache
+from numba.core.caching import CompileResultCacheImpl, FunctionCache, NullCache
 from numba.core.runtime import rtsys
 from numba.extending import is_jitted
 
@@ -39,8 +39,33 @@ def inlined(function: Function) -> Function:
     return cast(Function, numba.njit(**OPTIONS, **options)(function))
 
 
+def awaits_compiling(compiled: Any) -> bool:
+    """Whether a kernel has a cache on disk with nothing in it."""
+    return isinstance(compiled._cache, _DiskCache) and compiled._cache.is_empty()
+
+
+class _LeanEntries(CompileResultCacheImpl):
+    def reduce(self, compiled: Any) -> tuple[object, ...]:
+        """Leave out the Python globals of numba's own routines, which compiled code never reads.
+
+        Loading them would import much of numba's compiler, and SciPy if it is there.
+        """
+        *rest, environments = super().reduce(compiled)
+        return *rest, tuple(
+            e for e in environments if not e.globals["__name__"].startswith("numba.")
+        )
+
+
 class _DiskCache(FunctionCache):
     """A cache that is stale, damaged or full costs a compilation and nothing worse."""
+
+    _impl_class = _LeanEntries
+
+    def is_empty(self) -> bool:
+        try:
+            return not self._cache_file._load_index()
+        except Exception:  # a damaged pickle can raise anything
+            return True
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         # numba's own method first readies its whole compiler, which slows every start.

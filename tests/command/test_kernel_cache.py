@@ -2,6 +2,7 @@
 
 import importlib
 import logging
+import os
 import subprocess
 import sys
 
@@ -57,11 +58,15 @@ def test_only_the_first_run_compiles_and_says_so_once(fresh_run):
     assert fresh_run() == (21, [])
 
 
-def test_a_new_process_runs_a_cached_kernel_that_allocates(tmp_path):
+def test_a_new_process_runs_a_cached_kernel_that_allocates_without_the_compiler(tmp_path):
     (tmp_path / "toy_array.py").write_text(ALLOCATING)
-    call = [sys.executable, "-c", "import toy_array; print(toy_array.ramp(3))"]
+    call = [
+        sys.executable,
+        "-c",
+        "import sys, toy_array; print(toy_array.ramp(3), 'numba.np.arrayobj' in sys.modules)",
+    ]
     printed = [subprocess.check_output(call, cwd=tmp_path, text=True) for _ in range(2)]
-    assert printed == ["[0 1 2]\n"] * 2
+    assert printed == ["[0 1 2] True\n", "[0 1 2] False\n"]
 
 
 @pytest.mark.parametrize(("step", "factor", "value"), [(5, 2, 25), (1, 30, 301)])
@@ -88,3 +93,15 @@ def test_a_read_only_install_and_home_work(tmp_path, fresh_run, monkeypatch):
     value, (message,) = fresh_run()
     assert value == 21
     assert "NUMBA_CACHE_DIR" in message
+
+
+def test_the_rehearsal_compiles_what_a_run_draws_with(tmp_path, clip):
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+
+    def compiled_by(*arguments):
+        subprocess.run([sys.executable, "-m", *arguments], env=environment, check=True)
+        return {file.name.split("-")[0] + file.suffixes[-2] for file in tmp_path.rglob("*.nbc")}
+
+    rehearsed = compiled_by("locus_video.api.rehearsal")
+    run = compiled_by("locus_video", clip.video, tmp_path / "out.mp4", "--from-masks", clip.masks)
+    assert run - rehearsed == {"yuv.from_yuv.1"}
