@@ -9,17 +9,19 @@ from locus_video.records import MOST_LABELS, Floats, Image, Mask
 
 CLAIM = 0.3  # the presence from which an object claims a pixel
 SOLID = 0.5  # and from which it hides those behind it
+STRAY = 0.2  # the distance from a claim, in its sides, that lowers a bid by 1
+PART = 0.25  # a loose part with more of its body's area may be another object
 FEWEST_PIXELS, SPECK = 12, 8  # of an object, and of a loose part of one
 
 
-def divide(mask: Mask, presences: Sequence[Floats], nearness: Sequence[float], gap: float) -> Image:
+def divide(mask: Mask, presences: Sequence[Floats], bids: Sequence[Floats], gap: float) -> Image:
     """Number the mask's pixels: from 1 for the `presences`, then on for new objects, largest first.
 
-    Where objects overlap, the greatest `nearness` wins. A loose part joins a body within `gap`
-    times its mean side. Specks that belong to nothing get 0.
+    Where objects overlap, the highest of their `bids` wins. A small loose part joins a body within
+    `gap` times its mean side. Specks that belong to nothing get 0.
     """
     count, parts = cv2.connectedComponents(mask.view(np.uint8))
-    owners = _claimed(mask, presences, nearness) if presences else np.zeros(mask.shape, np.uint8)
+    owners = _claimed(mask, presences, bids) if presences else np.zeros(mask.shape, np.uint8)
     if count == 2 and owners.any():
         return owners
     loose = mask.copy()
@@ -42,19 +44,19 @@ def divide(mask: Mask, presences: Sequence[Floats], nearness: Sequence[float], g
     return owners
 
 
-def _claimed(mask: Mask, presences: Sequence[Floats], nearness: Sequence[float]) -> Image:
-    """Each pixel goes to the object that is likeliest seen there, or to the nearest such claim."""
-    claims = mask & (np.maximum.reduce(presences) > CLAIM)
-    if len(presences) == 1 or not claims.any():
-        return (mask & claims.any()).view(np.uint8)
-    _, nearest = cv2.distanceTransformWithLabels(
-        (~claims).view(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
-    )
-    bids = np.array([presence[claims] for presence in presences])
-    bids += (bids > SOLID) * np.argsort(np.argsort(nearness))[:, None]
-    claimants = np.zeros(nearest.max() + 1, np.uint8)
-    claimants[nearest[claims]] = bids.argmax(axis=0) + 1
-    return claimants[nearest] * mask
+def _claimed(mask: Mask, presences: Sequence[Floats], bids: Sequence[Floats]) -> Image:
+    """Each pixel goes to the highest bid, which falls with distance from the bidder's claim."""
+    claims = [mask & (presence > CLAIM) for presence in presences]
+    if len(claims) == 1:
+        return (mask & claims[0].any()).view(np.uint8)
+    owners, best = np.zeros(mask.shape, np.uint8), np.full(mask.shape, -np.inf, np.float32)
+    for owner, (claim, bid) in enumerate(zip(claims, bids, strict=True), 1):
+        if count := np.count_nonzero(claim):
+            distance = cv2.distanceTransform((~claim).view(np.uint8), cv2.DIST_L2, 3)
+            offer = bid - distance / (STRAY * count**0.5)
+            owners[offer > best] = owner
+            np.maximum(best, offer, out=best)
+    return owners * mask
 
 
 def beside(body: Mask, gap: float) -> Mask:
@@ -64,11 +66,12 @@ def beside(body: Mask, gap: float) -> Mask:
 
 
 def _body(pixels: Mask, parts: np.ndarray, gap: float) -> Mask:
-    """Of `pixels`, those in their largest part and in the parts near it."""
+    """Of `pixels`, those in their largest part and in the small parts near it."""
     sizes = np.bincount(parts[pixels], minlength=1)
     if np.count_nonzero(sizes) < 2:
         return pixels.copy()
     near = np.zeros(parts.max() + 1, bool)
     near[parts[pixels & beside(pixels & (parts == sizes.argmax()), gap)]] = True
-    near[: len(sizes)] &= sizes >= min(SPECK, sizes.max())
+    near[: len(sizes)] &= (sizes >= SPECK) & (sizes < PART * sizes.max())
+    near[sizes.argmax()] = True
     return np.asarray(pixels & near[parts])

@@ -42,9 +42,11 @@ class Plate:
     def absorb(self, image: Image, covered: Mask) -> None:
         absorb(self._pixels, image, covered, self._gain(image), MEMORY)
 
-    def view(self, like: View) -> View:
-        colours = cv2.convertScaleAbs(crop(self._pixels, like.box)[..., :3])
-        return View(shrink(colours, like.size), like.box, like.whole)
+    def view(self, like: View) -> tuple[View, Mask]:
+        """The plate's colours in a view, and where it knows them."""
+        pixels = shrink(crop(self._pixels, like.box), like.size)
+        colours = np.asarray(cv2.convertScaleAbs(pixels[..., :3]), np.uint8)
+        return View(colours, like.box, like.whole), pixels[..., SEEN] >= 1
 
     def forget(self, view: View, where: Mask) -> None:
         part = crop(self._pixels, view.box)

@@ -12,10 +12,17 @@ from locus_video.inference.outline import Piece
 from locus_video.inference.owners import SOLID, divide
 from locus_video.inference.sweep import observe_owner, sweep
 from locus_video.learning.video.balance import Balance
-from locus_video.learning.video.company import PROVEN, absorb_parts, order_in_depth, touching
+from locus_video.learning.video.company import (
+    PROVEN,
+    absorb_parts,
+    bids_for,
+    find_hosts,
+    touching,
+    untangled,
+)
 from locus_video.learning.video.cues import Cue
 from locus_video.learning.video.guidance import hinted_regions
-from locus_video.learning.video.identities import Followed, Held
+from locus_video.learning.video.identities import LAG, Followed, Held
 from locus_video.learning.video.moments import Moment
 from locus_video.learning.video.scenery import Scenery
 from locus_video.learning.video.trace import Patch
@@ -25,6 +32,7 @@ from locus_video.records import Floats
 
 PIXELS = 30_000  # for all of a frame's views together
 MARGIN = 0.12
+LEAST_SIDE, MOST_ENLARGED = 10, 3  # a smaller object is enlarged, or the cut would smooth it away
 # A loose part joins a body within this share of its side. Among many movers it may be another.
 GAPS = {"subject": 0.35, "hinted": 0.35, "every mover": 0.15}
 MOST_VIEWS, MOST_TRACKS = 24, 100
@@ -55,6 +63,7 @@ class Follower:
     def _follow(self, cue: Cue) -> Followed:
         moment, image = cue.moment, cue.moment.frame.image
         last, self._last = self._last or moment, moment
+        self._tracks = [track for track in self._tracks if not track.heir]
         for track in self._tracks:
             track.advance(last, moment, self._warm)
         expected = {track: box for track in self._tracks if (box := track.expected_box)}
@@ -69,11 +78,15 @@ class Follower:
         for window in windows:
             pixels = PIXELS * area(window) ** 0.5 / sum(area(other) ** 0.5 for other in windows)
             inside = {t: box for t, box in expected.items() if area(intersection(box, window))}
-            pieces.append(self._sweep(cue, View.of(image, window, pixels), inside))
+            sides = [track.trace.side for track in inside if track.number]
+            enlarge = float(np.clip(LEAST_SIDE / max(sides, default=np.inf), 1, MOST_ENLARGED))
+            pieces.append(self._sweep(cue, View.of(image, window, pixels, enlarge), inside))
         self._scenery.learn([piece for piece, _ in pieces])
+        find_hosts([held.track for _, owners in pieces for held in owners.values()])
         for piece, owners in pieces:
             bodies = {held.track: piece.owners == owner for owner, held in owners.items()}
-            absorb_parts(bodies, GAPS[cue.keep], moment.frame.time - last.frame.time)
+            seconds = moment.frame.time - last.frame.time
+            absorb_parts(bodies, piece.view, moment, GAPS[cue.keep], seconds)
         self._tracks = [track for track in self._tracks if not track.heir][:MOST_TRACKS]
         return Followed(moment, pieces, self._tracks, cue.keep == "every mover")
 
@@ -87,46 +100,53 @@ class Follower:
         rules = self._balance.rules
         instances = [track.instance for track in tracks]
         presences = [each.pose.lay(each.presence, view.placement, view.size) for each in instances]
-        nearness = order_in_depth(tracks, presences, view, cue.moment)
-        if named:
-            presences += named.values()
-            nearness += [view.rgb.size - float(region.sum()) for region in named.values()]
+        bids = bids_for(tracks, presences, view, cue.moment)
+        presences += named.values()
+        # Hints outbid tracks, and a smaller one a larger.
+        bids += [(region > SOLID) * (20 + 1 / (region.mean() + 0.01)) for region in named.values()]
         keyed = cue.odds(view, components)
         evidence = self._evidence(cue, view, keyed)
-        share = partial(divide, presences=presences, nearness=nearness, gap=GAPS[cue.keep])
+        share = partial(divide, presences=presences, bids=bids, gap=GAPS[cue.keep])
         swept = sweep(view, components, evidence, rules, instances, share)
 
         owners = {}
-        for index in range(max(len(tracks), int(swept.owners.max()))):
+        count = max(len(tracks), int(swept.owners.max()))
+        patches = [Patch.of(view, swept.owners == owner + 1) for owner in range(count)]
+        tracks = untangled(tracks, patches)
+        for index, patch in enumerate(patches):
             own = swept.owners == index + 1
-            patch = Patch.of(view, own)
             if patch is None and index < len(tracks):
                 track, place = tracks[index], presences[index] > SOLID
                 hidden = np.count_nonzero(swept.owners[place]) > 0.5 * np.count_nonzero(place)
                 if hidden and track.credit > 0 and track.trace.unseen < LONGEST_HIDDEN:
                     self._tracks.append(track)
-            if patch is None or self._scenery.lay_ghost(view, own):
+            if patch is None:
                 continue
-            alone = True
-            if index < len(tracks):
-                track, sums = tracks[index], swept.sums[index]
+            hinted = len(tracks) <= index < len(presences)
+            if not hinted and self._scenery.claims(view, own):
+                swept.owners[own] = 0
+                continue
+            known = tracks[index] if index < len(tracks) else None
+            met = [t for t, box in expected.items() if t is not known and touching(patch.box, box)]
+            alone = not known or all(other.credit <= PROVEN for other in met)
+            if known:
+                track, sums = known, swept.sums[index]
                 assert sums is not None
-                others = (
-                    box
-                    for other, box in expected.items()
-                    if other is not track and other.credit > PROVEN
-                )
-                alone = not any(touching(expected[track], box) for box in others)
                 track.learn(swept.instances[index].pose, sums, patch, alone)
             else:
                 track = Track(rules, view, observe_owner(view, swept, index + 1), patch)
-                if index < len(presences):
+                if hinted:
                     track.number, track.credit = list(named)[index - len(tracks)], np.inf
+            track.went_to = frozenset(other.number for other in met if other.number)
+            if not known:
+                track.came_from = track.went_to
             self._tracks.append(track)
             confidence = float(np.mean(0.5 + 0.5 * np.tanh(0.5 * evidence[own])))
             if not alone:  # the less of it shows, the less sure it is which object this is
                 confidence *= min(1.0, patch.side / track.trace.side)
-            owners[index + 1] = Held(track, track.instance, confidence, float(keyed[own].mean()))
+            favour = float(keyed[own].mean())
+            track.favour += (favour - track.favour) / min(track.frames, LAG)
+            owners[index + 1] = Held(track, track.instance, confidence, favour)
         return Piece(view, swept.owners, swept.posterior.probability), owners
 
     def _evidence(self, cue: Cue, view: View, keyed: Floats) -> Floats:

@@ -2,7 +2,7 @@
 themselves, and given back to objects that return."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import cv2
@@ -20,11 +20,13 @@ from locus_video.records import Floats, label_of
 
 LAG = 12  # frames
 FEWEST_FRAMES = 4  # a track that ends sooner was noise
+JITTER = 6  # pixels that the centre of a flickering patch may stray
 MOST_LOST = 32
 VETO = -1.5  # with hints, key frames whose log-odds are below this strike an object out
 COMPARABLE = 0.35  # of the subject's side; a moving camera's lesser movers are bystanders
 # A return costs 1 for each of these, and is believed up to a total of MOST_COST.
 UNLIKE, OFF_COURSE, RESIZED, MOST_COST = 0.12, 1.0, 1.0, 3.0
+EMERGING = 0.3  # how far off course it is to come out of the object that one went into
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,7 @@ class Identities:
         numbers: dict[Track, int] = {}
         figures: dict[int, Figure] = {}
         for held in every:
-            if number := self._number(held, list(numbers), followed.every_mover):
+            if number := self._number(held, numbers, followed.every_mover):
                 numbers[held.track] = number
                 figures.setdefault(
                     number, Figure(held.confidence * held.track.certainty, held.instance)
@@ -101,7 +103,7 @@ class Identities:
         size = size_of(frame.image)
         return Estimate(frame.index, frame.time, moment.shot, size, pieces, figures, moment.camera)
 
-    def _number(self, held: Held, larger: Sequence[Track], every_mover: bool) -> int | None:
+    def _number(self, held: Held, larger: Mapping[Track, int], every_mover: bool) -> int | None:
         track = held.track
         while track.number is None and track.heir:
             track = track.heir
@@ -110,24 +112,33 @@ class Identities:
         if track.number:
             return track.number
         if self._guidance.chooses:
-            return self._hinted_number(track, larger)
-        if larger and not every_mover and track.trace.side < COMPARABLE * larger[0].trace.side:
-            distance = np.hypot(*(track.trace.last_seen - larger[0].trace.last_seen))
-            if distance < 1.2 * larger[0].trace.side:
-                return larger[0].number
-            if held.keyed < 0 or track.frames < LAG:
-                return None
+            return self._hinted_number(track, list(larger))
         present = {t.number for t in self._present if t.number}
         lost = [t for t in self._lost if t.number not in present]
         full = self._most is not None and len(present | {t.number for t in lost}) >= self._most
+        asked_for = self._guidance.objects and not full and track.frames >= LAG
+        if track.host and not asked_for:
+            return larger.get(track.host, track.host.number)
+        frames = track.frames - (0 if asked_for else track.hosted)
+        subject = next(iter(larger), None)
+        minor = subject and not every_mover and track.trace.side < COMPARABLE * subject.trace.side
+        if minor and (held.keyed < 0 or frames < LAG):
+            return None
+        lost += [t for t in self._present if t.number and t.trace.unseen]
         # Under a moving camera a lone subject comes back wherever the camera finds it.
         anywhere = full or not (every_mover or present)
         costs = sorted((_cost(t, track, anywhere), i) for i, t in enumerate(lost))
-        proven = track.frames >= min(FEWEST_FRAMES, self._lag + 1)
+        proven = frames >= min(FEWEST_FRAMES, self._lag + 1)
+        if every_mover and track.favour <= 0:  # what only the plate has seen must go somewhere
+            roamed = np.hypot(*(track.trace.last_seen - track.trace.first_seen))
+            proven &= roamed > 0.5 * track.trace.side + JITTER
         if costs and (costs[0][0] < MOST_COST * (1 + anywhere) or (full and proven)):
             earlier = lost[costs[0][1]]
-            self._lost.remove(earlier)
             track.number, track.credit = earlier.number, track.credit + max(earlier.credit, 0)
+            if earlier in self._lost:
+                self._lost.remove(earlier)
+            else:  # it was coasting in the wrong place
+                earlier.heir, earlier.number = track, None
             lead = costs[1][0] - costs[0][0] if len(costs) > 1 else np.inf
             track.certainty = float(1 / (1 + np.exp(-lead)))
         elif proven and full:
@@ -160,13 +171,18 @@ def _hinted_colours(hinted: Sequence[Moment]) -> dict[int, Floats]:
 
 
 def _cost(lost: Track, found: Track, anywhere: bool) -> float:
-    """How unlike a lost object a new one is. It may have kept its course, or turned back."""
+    """How unlike a lost object a new one is.
+
+    It may have kept its course, or turned back, or stayed behind the object that hid it.
+    """
     then, now = lost.trace, found.trace
     travelled = np.hypot(*(then.centre - then.last_seen))
     onward = np.hypot(*(now.centre - then.centre)) / (then.side + 0.25 * travelled)
-    since = np.hypot(*now.velocity) * found.frames
-    back = 0.7 + max(0, np.hypot(*(now.centre - then.last_seen)) - since) / then.side
-    off_course = min(onward, back) / OFF_COURSE
+    back = 0.7 + np.hypot(*(now.first_seen - then.last_seen)) / then.side
+    off_course = (
+        min(onward, back, EMERGING if lost.went_to & found.came_from else np.inf) / OFF_COURSE
+    )
     unlike = (1 - then.likeness(now.colours)) / UNLIKE
-    resized = abs(np.log(now.side / then.side)) / RESIZED
+    grown = np.log(now.side / then.side)
+    resized = max(grown, -grown / 2) / RESIZED  # it may not be all in sight yet
     return float(unlike + resized + (min(off_course, 1) if anywhere else off_course))

@@ -12,13 +12,14 @@ from locus_video.inference.outline import Piece
 from locus_video.learning.video.moments import Moment
 from locus_video.model.plate import Plate
 from locus_video.model.shape import background_odds, observe
-from locus_video.records import Floats, Mask
+from locus_video.records import Floats, Image, Mask
 
 REMEMBER = 0.8  # of the edge statistics, per frame
 EDGE_SHARE = 2.0  # the background holds stiller than the object, so its edges count for more
-ABSORB_EVERY = 4  # frames
-SURE_CHANGE, FEWEST_CHANGED = 2.0, 4
+ABSORB_EVERY, ABSORB_ALL_EVERY = 4, 32  # frames
+SUSPECT, SURE_CHANGE, FEWEST_CHANGED = 1.5, 2.0, 4
 GHOST = 1.6  # a ghost's outline is so many times sharper in the plate than in the frame
+RELIT = 0.6  # the agreement of edges from which a region is the plate in another light
 
 
 class Scenery:
@@ -54,16 +55,24 @@ class Scenery:
             odds = odds + background_odds(moved, view.edges, self._weight)
         return odds
 
-    def lay_ghost(self, view: View, region: Mask) -> bool:
-        """If `region` is only the place that something in the plate has left, forget that thing."""
+    def claims(self, view: View, region: Mask) -> bool:
+        """Whether `region` is background after all, since it brings no edges of its own.
+
+        It may show the plate's edges in another light, or be the place that something has left.
+        """
         if not self._plate:
             return False
         outline = near_outline(region, 1)
-        known = self._plate.view(view)
-        if not outline.any() or _contrast(known, outline) <= GHOST * _contrast(view, outline):
+        if not outline.any():
             return False
-        self._plate.forget(view, region | near_outline(region, 3))
-        return True
+        x, y, width, height = cv2.boundingRect(outline.view(np.uint8))
+        part = np.s_[max(y - 4, 0) : y + height + 4, max(x - 4, 0) : x + width + 4]
+        known, seen = self._plate.view(view)
+        then, now = known.lab[part], view.lab[part]
+        if _contrast(then, outline[part]) > GHOST * _contrast(now, outline[part]):
+            self._plate.forget(view, region | near_outline(region, 3))
+            return True
+        return _agreement(then, now, (region | outline)[part], seen[part]) > RELIT
 
     def learn(self, pieces: Sequence[Piece]) -> None:
         self._edges = []
@@ -77,13 +86,22 @@ class Scenery:
                 part = crop(covered, piece.view.box)
                 grown = cv2.dilate(piece.owners, np.ones((5, 5), np.uint8))
                 part[:] = cv2.resize(grown, size_of(part), interpolation=cv2.INTER_NEAREST)
+            if frame.index % ABSORB_ALL_EVERY:  # change may be an object that the cut has missed
+                covered[cv2.dilate(self._change, np.ones((3, 3), np.uint8)) > SUSPECT] = 1
             self._plate.absorb(frame.image, covered > 0)
 
 
-def _contrast(view: View, outline: Mask) -> float:
+def _contrast(lab: Image, outline: Mask) -> float:
     """The mean change of colour across `outline`, with fine texture smoothed away."""
-    x, y, width, height = cv2.boundingRect(outline.view(np.uint8))
-    part = np.s_[max(y - 4, 0) : y + height + 4, max(x - 4, 0) : x + width + 4]
-    smooth = cv2.blur(view.lab[part], (5, 5))
-    steps = cv2.morphologyEx(smooth, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
-    return float(np.dot(cv2.mean(steps, outline[part].view(np.uint8))[:3], (1, 2, 2)))
+    steps = cv2.morphologyEx(cv2.blur(lab, (5, 5)), cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    return float(np.dot(cv2.mean(steps, outline.view(np.uint8))[:3], (1, 2, 2)))
+
+
+def _agreement(then: Image, now: Image, where: Mask, seen: Mask) -> float:
+    """The correlation of the gradients of `now` with those of `then`, as far as it was `seen`."""
+    a, b = (
+        np.array([cv2.Sobel(lab, cv2.CV_32F, *axis)[where] for axis in ((1, 0), (0, 1))])
+        for lab in (then, now)
+    )
+    a *= seen[where, None]
+    return float(np.vdot(a, b) / (np.linalg.norm(a) * np.linalg.norm(b) + 1))

@@ -24,17 +24,23 @@ IN_SIGHT = 0.7  # behind another object, a track coasts below this share of its 
 class Track:
     """`number` is None until the track has proved itself; `heir` is the track that absorbed it.
 
-    `credit` is the seconds for which it has shown itself to be a thing apart. `nearness` orders
-    overlapping tracks in depth. `certainty` is how sure its number is.
+    Meanwhile it may go by the number of a `host`, as it last did at the age of `hosted` frames.
+    `credit` is the seconds for which it has shown itself to be a thing apart, and `favour` the key
+    frames' recent log-odds on it. `nearness` orders overlapping tracks in depth. `certainty` is how
+    sure its number is. `came_from` and `went_to` are the numbers that it touched first and last.
     """
 
     instance: Instance
+    _sums: Floats
 
     def __init__(self, rules: Rules, view: View, observed: Floats, patch: Patch) -> None:
         self.trace, self.box = Trace(patch), patch.box
         self.number: int | None = None
         self.heir: Track | None = None
-        self.frames, self.credit, self.nearness, self.certainty = 1, 0.0, 0.0, 1.0
+        self.host: Track | None = None
+        self.came_from = self.went_to = frozenset[int]()
+        self.frames, self.hosted, self.certainty = 1, 0, 1.0
+        self.credit = self.favour = self.nearness = 0.0
         self._rules = rules
         pose = _neutral_pose(patch.box)
         self._adopt(pose.gather(observed, view.placement), pose)
@@ -82,6 +88,12 @@ class Track:
             pose = neutral
         self._adopt(total, pose)
         self._shown = pose.bend(np.ascontiguousarray(sums[..., INSIDE]))
+
+    def trade_places(self, other: "Track") -> None:
+        """Each has been following the other's object."""
+        self.instance, other.instance = other.instance, self.instance
+        self._sums, other._sums = other._sums, self._sums
+        self.trace.trade_places(other.trace)
 
     def _adopt(self, sums: Floats, pose: Pose) -> None:
         self._sums = sums
