@@ -133,10 +133,11 @@ def _print_table(timings: list[Timing]) -> None:
     click.echo("|---|---|---:|---:|---:|---:|---:|---:|")
     for timing in sorted(timings, key=lambda timing: -timing.distance):
         job, cost = timing.job, timing.command
+        name = f"`{job.name}`" if "--" in job.name or job.name.startswith(".") else job.name
         figures = [(each, 1) for each in (cost.seconds, cost.cpu_seconds, timing.api_seconds)]
         figures += [(cost.peak_megabytes, 0), (timing.distance, 1), (timing.distance / main_job, 2)]
         cells = ("" if isnan(figure) else f"{figure:.{digits}f}" for figure, digits in figures)
-        click.echo(f"| `{job.name}` | {job.input} | {' | '.join(cells)} |")
+        click.echo(f"| {name} | {job.input} | {' | '.join(cells)} |")
 
 
 @click.command(help=__doc__)

@@ -95,7 +95,7 @@ def jobs(quick: bool) -> Iterator[Job]:
     sizes.append(Footage((3840, 2160), 2 if quick else 6))
     sizes += [Footage(usual.size, seconds) for seconds in ((20,) if quick else (2, 600))]
     for footage in sizes:
-        yield _split("size and length", footage, "out.mp4")
+        yield _split("main job, other footage", footage, "out.mp4")
     videos = Footage(usual.size, usual.seconds, BATCH_VIDEOS)
     yield Job("batch", videos, "batch", ("{input}", "{out}/videos"))
     yield from _photo_jobs(Photos(10 if quick else 40))
@@ -113,8 +113,8 @@ def _video_jobs(footage: Footage) -> Iterator[Job]:
     for suffix in FORMATS:
         yield split(f".{suffix}", f"out.{suffix}")
     yield split("PNG folder", "out/")
-    for output in ("out.webm", "out.mov", "out/"):
-        yield split(f"alpha in {output}", output, view="object")
+    for name, output in {"WebM": "out.webm", "ProRes": "out.mov", "PNGs": "out/"}.items():
+        yield split(f"alpha in {name}", output, view="object")
     for name in ("color", "texture"):
         yield split(f"--features {name}", "out.mp4", features=name)
     yield split("--live", "out.mp4", live=True)

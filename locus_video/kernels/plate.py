@@ -119,15 +119,8 @@ def borrow(
                     _blend(red, x, y, donor_red, u >> 1, v >> 1, of_chroma)
                     for k in range(4):
                         i, j = k & 1, k >> 1
-                        _blend(
-                            luma,
-                            2 * x + i,
-                            2 * y + j,
-                            donor_luma,
-                            u + 256 * i,
-                            v + 256 * j,
-                            of_luma,
-                        )
+                        across, down = u + 256 * i, v + 256 * j
+                        _blend(luma, 2 * x + i, 2 * y + j, donor_luma, across, down, of_luma)
         if still_lacking:
             blocks[unfinished, 0], blocks[unfinished, 1] = left, top
             unfinished += 1

@@ -90,15 +90,6 @@ def from_yuv(
                 pairs[c, x] = (middle + scratch[2, x]) | (middle + scratch[2, x + 2]) << 16
         for x in range(columns):
             level, u, v = luma[y, x], scratch[0, x], scratch[1, x]
-            lines[y, 3 * x] = _clipped(_weighted(weights[0], level, u, v) >> fraction, depth.max)
-            lines[y, 3 * x + 1] = _clipped(
-                _weighted(weights[1], level, u, v) >> fraction, depth.max
-            )
-            lines[y, 3 * x + 2] = _clipped(
-                _weighted(weights[2], level, u, v) >> fraction, depth.max
-            )
-
-
-@inlined
-def _clipped(level: np.int32, white: int) -> np.int32:
-    return min(max(np.int32(level), np.int32(0)), np.int32(white))
+            for c in range(3):
+                mixed = _weighted(weights[c], level, u, v) >> fraction
+                lines[y, 3 * x + c] = min(max(np.int32(mixed), np.int32(0)), np.int32(depth.max))

@@ -2,10 +2,8 @@
 
 from pathlib import Path
 
-import PIL.Image
-
 from locus_video.media.collage import Collage
-from locus_video.media.numbered_pngs import numbered_path, save_png
+from locus_video.media.numbered_pngs import numbered_path, save_frame
 
 
 class PngWriter:
@@ -13,7 +11,7 @@ class PngWriter:
         self._folder = folder
 
     def write(self, frame: Collage) -> None:
-        save_png(PIL.Image.fromarray(frame.image()), numbered_path(self._folder, frame.index))
+        save_frame(frame.image(), numbered_path(self._folder, frame.index))
 
     def finish(self) -> None:
         """Each file is complete once written."""

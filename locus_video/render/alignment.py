@@ -29,16 +29,12 @@ class Thumbnail:
 
     @classmethod
     def of(cls, luma: Image, cover: Image) -> "Thumbnail":
-        size = thumbnail_size(size_of(luma))
-        grey = cv2.subtract(cv2.GaussianBlur(resized(luma, size), (5, 5), 0), (BLACK,))  # type: ignore[call-overload]
-        return cls(grey, cover if size_of(cover) == size else sampled(cover, size))
-
-
-def thumbnail_size(size: Size) -> Size:
-    width, height = size
-    while width * height > THUMBNAIL_PIXELS:
-        width, height = width // 2, height // 2
-    return width, height
+        size = size_of(luma)
+        while size[0] * size[1] > THUMBNAIL_PIXELS:
+            size = size[0] // 2, size[1] // 2
+        smooth = cv2.GaussianBlur(resized(luma, size), (5, 5), 0)
+        grey = np.asarray(cv2.convertScaleAbs(smooth, beta=-BLACK), np.uint8)
+        return cls(grey, sampled(cover, size))
 
 
 @dataclass(frozen=True)
