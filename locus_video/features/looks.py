@@ -13,7 +13,7 @@ from locus_video.features.network_cache import REPOSITORY, REVISION, WeightsUnav
 from locus_video.features.texture import colour_planes, texture_planes
 from locus_video.features.view import View, crop, shrink
 from locus_video.geometry import Box, fit_pixels, onto_box, size_of
-from locus_video.records import Floats, Image
+from locus_video.records import Floats, Image, Mask
 from locus_video.settings import Features
 
 # Without the network, a token is a set of waves over a small patch's colour and edge strength.
@@ -60,6 +60,17 @@ class Look:
         """Each patch's cosine with one of them."""
         tokens = self._centred()
         return np.asarray(tokens @ tokens[row, column])
+
+    def typicality(self, shares: Floats) -> Floats:
+        """How far each patch lies from the background's mean (0) towards the object's (1).
+
+        `shares` says how much of each patch is object.
+        """
+        tokens, inside = self._centred().reshape(shares.size, -1), shares.ravel() + 1e-6
+        own, other = inside / inside.sum(), (1 - inside) / (1 - inside).sum()
+        along = tokens @ ((own - other) @ tokens)
+        along -= other @ along
+        return np.asarray(along / (own @ along + 0.02)).reshape(shares.shape)
 
     @cached_property
     def _kinship(self) -> Floats:
@@ -111,9 +122,10 @@ class Eye:
         """The measurements that the palette explains."""
         return (texture_planes if self.features == "texture" else colour_planes)(view.lab)
 
-    def look(self, image: Image, box: Box, patches: int) -> Look:
+    def look(self, image: Image, box: Box, patches: int, focus: Mask | None = None) -> Look:
+        """The network looks less closely away from `focus`, a mask that spans `box`."""
         if self._network:
-            return Look(*self._network.describe(crop(image, box), patches), box)
+            return Look(*self._network.describe(crop(image, box), patches, focus), box)
         view = View.of(image, box, 64 * patches)
         size = fit_pixels(view.size, FINER * patches)
         planes = self.planes(view)

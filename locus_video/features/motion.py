@@ -9,6 +9,7 @@ from locus_video.features.camera import camera_flow, fit_camera
 from locus_video.features.view import crop, shrink
 from locus_video.geometry import Box, fit_pixels, onto_box, pixel_grid, sample, size_of, whole_box
 from locus_video.kernels.barrier import barrier_distance
+from locus_video.kernels.reverse import reverse_flow
 from locus_video.records import Floats, Image
 
 FLOW_PIXELS = 208 * 117
@@ -31,6 +32,13 @@ class Step:
     def fetch(self, values: np.ndarray) -> np.ndarray:
         """The neighbour's `values`, at the pixels of this frame that show the same thing."""
         return sample(values, pixel_grid(*size_of(self.flow)) + self.flow)
+
+    def reversed(self) -> "Step":
+        """The step from the neighbour to this frame. Where pixels collide, a mover is in front."""
+        camera = np.linalg.inv(self.camera)
+        flow, own = camera_flow(camera, *size_of(self.flow)), np.zeros_like(self.own)
+        reverse_flow(flow, own, self.flow, self.own)
+        return Step(flow, camera, own)
 
     def fetch_by_camera(self, values: np.ndarray) -> np.ndarray:
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP

@@ -11,7 +11,7 @@ from locus_video.errors import LocusError
 
 REPOSITORY = "facebook/dinov2-small"
 REVISION = "ed25f3a31f01632728cabb09d1542f84ab7b0056"
-GRAPH_VERSION = 1  # raise it whenever network_graph.py changes what it builds
+GRAPH_VERSION = 2  # raise it whenever network_graph.py changes what it builds
 
 log = logging.getLogger("locus_video")
 

@@ -56,12 +56,12 @@ class _Graph:
         )
         patches = self.add("Add", self.add("MatMul", "patches", weight), bias)
         positions = self.weights["embeddings.position_embeddings"]
-        trained = (
-            positions[:, 1:].reshape(1, TRAINED_GRID, TRAINED_GRID, WIDTH).transpose(0, 3, 1, 2)
-        )
-        resized = self.add("Resize", trained, "", "", "grid", mode="cubic", axes=[2, 3])
-        flat = self.add("Reshape", resized, np.array([1, WIDTH, -1]))
-        placed = self.add("Add", patches, self.add("Transpose", flat, perm=[0, 2, 1]))
+        # Two products resize the trained positions far sooner than the Resize operator.
+        rows = self.add("MatMul", "down", positions[0, 1:].reshape(TRAINED_GRID, -1))
+        rows = self.add("Reshape", rows, np.array([-1, TRAINED_GRID, WIDTH]))
+        resized = self.add("MatMul", "across", rows)
+        corners = self.add("Gather", self.add("Reshape", resized, np.array([-1, WIDTH])), "cells")
+        placed = self.add("Add", patches, self.add("ReduceMean", corners, np.array([0])))
         first = self.weights["embeddings.cls_token"] + positions[:, :1]
         return self.add("Concat", first, placed, axis=1)
 
@@ -83,8 +83,10 @@ class _Graph:
 def build_graph(weights: Mapping[str, Floats]) -> bytes:
     """Return the serialised model.
 
-    It takes `patches` (1, n, 588) in 8-bit levels and `grid` (rows, columns). It gives the output
-    tokens and the last layer's queries and keys, each (1, 1 + n, 384) with the class token first.
+    It takes `patches` (1, n, 588) in 8-bit levels, and the weights with which each row (`down`) and
+    column (`across`) of a grid interpolates the trained one. Each patch lies midway between two
+    `cells` of that grid. It gives the output tokens and the last layer's queries and keys, each
+    (1, 1 + n, 384) with the class token first.
     """
     graph = _Graph(weights)
     x = graph.embed()
@@ -97,7 +99,9 @@ def build_graph(weights: Mapping[str, Floats]) -> bytes:
         "dinov2-small",
         [
             declare("patches", TensorProto.FLOAT, [1, "n", 3 * PATCH * PATCH]),
-            declare("grid", TensorProto.INT64, [2]),
+            declare("cells", TensorProto.INT64, [2, "n"]),
+            declare("down", TensorProto.FLOAT, ["rows", TRAINED_GRID]),
+            declare("across", TensorProto.FLOAT, ["columns", TRAINED_GRID]),
         ],
         [declare(name, TensorProto.FLOAT, [1, "tokens", WIDTH]) for name in outputs],
         graph.constants,

@@ -28,13 +28,14 @@ def near_outline(mask: Mask, reach: int) -> Mask:
     return cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_GRADIENT, square).view(bool)
 
 
-def cut(odds: Floats, colours: Image, gamma: float) -> Posterior:
+def cut(odds: Floats, colours: Image, gamma: float, settled: float = np.inf) -> Posterior:
     """Maximise equation 11 near each change of sign in the `odds`; elsewhere the sign decides.
 
-    PyMaxflow holds the GIL, so the graph must stay small.
+    PyMaxflow holds the GIL, so the graph must stay small. Odds past `settled` decide too, except
+    right at the change.
     """
     mask = odds > 0
-    free = near_outline(mask, BAND)
+    free = near_outline(mask, 1) | near_outline(mask, BAND) & (np.abs(odds) < settled)
     probability = sigmoid(odds)
     if free.any():
         pulls, links, weights = band_graph(odds, colours, free, gamma, _beta(colours))

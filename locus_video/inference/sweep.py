@@ -48,7 +48,7 @@ def sweep(
     for _ in range(rules.palette_fits if rules.palette else 0):
         proportions = Proportions.fit(components, sigmoid(total), rules.reach)
         total = odds + rules.palette * proportions.odds(components)
-    posterior = cut(total, view.lab, rules.smoothness)
+    posterior = cut(total, view.lab, rules.smoothness, rules.settled)
     swept = Swept(posterior, divide(posterior.mask), list(instances), [None] * len(instances))
     teacher = swept
     if priors and not rules.echo:

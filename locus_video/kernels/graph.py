@@ -27,6 +27,9 @@ def band_graph(
             count += free[y, x]
     pulls = np.empty(count)
     links, weights = np.empty((2, 4 * count), np.int32), np.empty(4 * count)
+    likeness = np.empty(256)
+    for step in range(256):
+        likeness[step] = np.exp(-beta * step * step)
     n = 0
     for y in range(rows):
         for x in range(columns):
@@ -38,10 +41,9 @@ def band_graph(
                 v, u = y + down, x + across
                 if not (0 <= v < rows and 0 <= u < columns) or (free[v, u] and side >= 4):
                     continue
-                contrast = 0.0
+                weight = gamma * (0.5**0.5 if down and across else 1.0)
                 for c in range(3):
-                    contrast += (float(colours[y, x, c]) - float(colours[v, u, c])) ** 2
-                weight = gamma * np.exp(-beta * contrast) * (0.5**0.5 if down and across else 1.0)
+                    weight *= likeness[abs(np.int64(colours[y, x, c]) - np.int64(colours[v, u, c]))]
                 if free[v, u]:
                     links[0, n], links[1, n], weights[n] = numbers[y, x], numbers[v, u], weight
                     n += 1

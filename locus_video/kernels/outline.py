@@ -25,6 +25,7 @@ def follow_outline(
     """
     rows, columns = owners.shape
     down, across = rows / out.shape[0], columns / out.shape[1]
+    one, per_level, per_pixel = np.float32(1), np.float32(tolerance**-2), np.float32(spread**-2)
     for row in range(rows):
         top, bottom = int(row / down + 0.5), int((row + 1) / down + 0.5)
         for column in range(columns):
@@ -36,17 +37,21 @@ def follow_outline(
                         out[y, x] = owners[row, column]
                         continue
                     v, u = np.float32((y + 0.5) * down - 0.5), np.float32((x + 0.5) * across - 0.5)
-                    vote, strongest, owner = np.float32(0), np.float32(0), 0
+                    vote, strongest, owner = np.float32(0), np.float32(0), np.uint8(0)
+                    red, green, blue = image[y, x, 0], image[y, x, 1], image[y, x, 2]
                     for j in range(max(row - REACH, 0), min(row + REACH + 1, rows)):
                         for i in range(max(column - REACH, 0), min(column + REACH + 1, columns)):
-                            difference = 0
-                            for c in range(3):
-                                step = int(np.int32(image[y, x, c]) - np.int32(small[j, i, c]))
-                                difference += step * step
-                            far = 1 + ((j - v) ** 2 + (i - u) ** 2) / spread**2
-                            weight = np.float32(1 / ((1 + difference / tolerance**2) * far) ** 2)
-                            vote += weight * (probability[j, i] - np.float32(0.5))
-                            if owners[j, i] and weight > strongest:
-                                strongest, owner = weight, owners[j, i]
+                            at = np.uint32(j), np.uint32(i)
+                            r = np.float32(red) - np.float32(small[at[0], at[1], 0])
+                            g = np.float32(green) - np.float32(small[at[0], at[1], 1])
+                            b = np.float32(blue) - np.float32(small[at[0], at[1], 2])
+                            dy, dx = np.float32(j) - v, np.float32(i) - u
+                            far = one + (dy * dy + dx * dx) * per_pixel
+                            far *= one + (r * r + g * g + b * b) * per_level
+                            weight = one / (far * far)
+                            vote += weight * (probability[at] - np.float32(0.5))
+                            weight *= np.float32(owners[at] > 0)
+                            owner = owners[at] if weight > strongest else owner
+                            strongest = weight if weight > strongest else strongest
                     if vote > 0 and owner:
                         out[y, x] = owner

@@ -10,11 +10,30 @@ from locus_video.features.view import View
 from locus_video.kernels.logistic import sigmoid
 from locus_video.records import Floats
 
-ATTENTION = 0.5
+TYPICAL = 0.7  # a patch on the outline lies halfway, and gets no lift
 KIN_STEPS = 4
 LONGEST_STEP = 12.0  # log-odds by which one lesson asks a patch to move
 # A first guess spans so many log-odds between the two sets' means, and is 0 so far along.
 GUESS_RANGE, GUESS_THRESHOLD, GUESS_RIDGE = 8.0, 0.6, 0.004
+
+
+@dataclass(frozen=True)
+class Checks:
+    """What offsets the faults of a rule that is taught by its own masks.
+
+    It loses limbs, and a part in a new pose. The network's `attention` lifts them, and so does
+    being `typical` of the object in this look. It learns a shadow or a reflection, but their kin
+    are ground and water, so the share `kin` comes from like patches. Both lie beneath the object,
+    so `upright` log-odds go from its lower edge to its upper one.
+    """
+
+    attention: float = 0.5
+    typical: float = 0.0
+    kin: float = 0.0
+    upright: float = 0.0
+
+
+ATTENTIVE = Checks()
 
 
 @dataclass(frozen=True)
@@ -26,22 +45,23 @@ class Appearance:
     def logits(self, look: Look) -> Floats:
         return np.asarray(look.tokens @ self.weights[:-1] + self.weights[-1])
 
-    def odds(
-        self, look: Look, view: View, limit: float, kin: float = 0.0, upright: float = 0.0
-    ) -> Floats:
-        """Log-odds of object on `view`. Attention makes up for a rule that self-training erodes.
-
-        The share `kin` comes from like patches. A rule can learn a shadow or a reflection that
-        moves with the object, but their kin are ground and water. Both lie beneath it, so
-        `upright` log-odds go from its lower edge to its upper one.
-        """
+    def odds(self, look: Look, view: View, limit: float, checks: Checks = ATTENTIVE) -> Floats:
+        """Log-odds of object on `view`, within `limit` either way."""
         logits = self.logits(look)
-        if kin:
-            logits += kin * (look.among_kin(np.clip(logits, -limit, limit), KIN_STEPS) - logits)
-        lift = ATTENTION * np.log((look.attention + 0.3) / 1.3)
-        if upright:
+        lift = checks.attention * np.log((look.attention + 0.3) / 1.3)
+        if checks.typical:
+            likely = sigmoid(logits)
+            lift += (
+                checks.typical
+                * np.clip(look.typicality(likely) - TYPICAL, 0, 1 - TYPICAL)
+                * (1 - likely)
+            )
+        if checks.kin:
+            among_kin = look.among_kin(np.clip(logits, -limit, limit), KIN_STEPS)
+            logits += checks.kin * (among_kin - logits)
+        if checks.upright:
             likely = np.pad(sigmoid(logits), ((2, 2), (0, 0)), mode="edge")
-            lift += upright * (likely[4:] - likely[:-4])
+            lift += checks.upright * (likely[4:] - likely[:-4])
         return np.clip(look.spread(logits + lift, view), -limit, limit)
 
     def lesson(self, look: Look, targets: Floats) -> Floats:

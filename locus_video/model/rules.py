@@ -1,5 +1,6 @@
 """How much each term of the model counts, in log-odds."""
 
+import math
 from dataclasses import dataclass, replace
 
 from locus_video.settings import Settings
@@ -11,7 +12,9 @@ class Rules:
 
     `smoothness` is the paper's gamma. `stiffness` is its alpha; None switches D off. `reach` is how
     far the palette's proportions are counted, as a share of the view's mean side. Without `echo`,
-    T, D and the class learn from a second mask, in which the class has no direct say.
+    T, D and the class learn from a second mask, in which the class has no direct say. Away from the
+    outline, a cut leaves pixels whose log-odds are past `settled`. `change` weighs the difference
+    from glimpses of the background, and a match with them counts `sameness` log-odds at most.
     """
 
     shape: float
@@ -22,6 +25,9 @@ class Rules:
     reach: float = 0.06
     palette_fits: int = 2
     echo: bool = True
+    settled: float = math.inf
+    change: float = 0.0
+    sameness: float = 0.0
 
     def under(self, settings: Settings) -> "Rules":
         """These rules without the terms that `settings` switch off."""
@@ -30,5 +36,6 @@ class Rules:
             shape=self.shape * settings.uses("shape"),
             edges=self.edges * settings.uses("edges"),
             palette=self.palette * settings.uses("palette"),
+            change=self.change * settings.uses("motion"),
             stiffness=self.stiffness if settings.uses("deformation") else None,
         )

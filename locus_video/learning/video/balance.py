@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from locus_video.model.appearance import Checks
 from locus_video.model.rules import Rules
 from locus_video.settings import Features, Settings
 
@@ -10,13 +11,13 @@ from locus_video.settings import Features, Settings
 class Balance:
     """`appearance` caps that term's log-odds, and `ridge` regularises it, per key frame.
 
-    Motion runs from 0 to 1, so each of its weights comes with a bias. `kin` and `upright` are as in
-    `Appearance.odds`, and `enclosed` as in `Sighting`.
+    Motion runs from 0 to 1, so each of its weights comes with a bias. `enclosed` is as in
+    `Sighting`. Unless the appearance is `telling`, motion must hold the object up.
     """
 
     appearance: float
-    kin: float
-    upright: float
+    telling: bool
+    checks: Checks
     ridge: float
     enclosed: float
     key_motion: float
@@ -29,33 +30,34 @@ class Balance:
 
 NETWORK = Balance(
     appearance=6.0,
-    kin=0.5,
-    upright=0.7,
+    telling=True,
+    checks=Checks(attention=0.9, typical=10.0, kin=0.5, upright=0.7),
     ridge=2e-4,
     enclosed=0.0,
     key_motion=2.0,
-    key_bias=-0.7,
-    key_rules=Rules(shape=2.0, edges=0.0, palette=2.6),
-    motion=2.0,
-    bias=-0.6,
-    rules=Rules(shape=0.5, edges=0.4, palette=1.7),
+    key_bias=-1.0,
+    key_rules=Rules(shape=2.0, edges=0.0, palette=2.2, settled=6.0, change=1.0, sameness=1.2),
+    motion=0.5,
+    bias=0.0,
+    rules=Rules(shape=0.7, edges=0.5, palette=1.7, settled=6.0, change=1.4, sameness=2.5),
 )
 # Colour says far less about what a thing is, so motion must say more.
 PLAIN = replace(
     NETWORK,
     appearance=2.0,
-    kin=0.0,
-    upright=0.0,
+    telling=False,
+    checks=Checks(),
     ridge=2e-3,
     enclosed=0.75,
     key_motion=8.0,
     key_bias=-3.0,
-    key_rules=Rules(shape=7.0, edges=0.0, palette=1.7),
+    key_rules=replace(NETWORK.key_rules, shape=7.0, palette=1.7),
 )
 # Unless the colours were learned from better evidence than flow: then a thing may be at rest.
 PLAIN_AND_SURE = replace(
     PLAIN,
     appearance=5.0,
+    telling=True,
     ridge=5e-4,
     key_motion=2.0,
     key_bias=-0.7,
@@ -65,7 +67,7 @@ PLAIN_AND_SURE = replace(
 
 def for_fixed_camera(balance: Balance) -> Balance:
     """A plate shows exactly what has moved, shadows as well, and things come to rest."""
-    if balance.key_motion == PLAIN.key_motion:
+    if not balance.telling:
         balance = replace(
             balance,
             appearance=2 * balance.appearance,
@@ -73,7 +75,7 @@ def for_fixed_camera(balance: Balance) -> Balance:
             key_bias=-1.5,
             key_rules=replace(balance.key_rules, shape=balance.key_rules.shape / 2),
         )
-    return replace(balance, upright=0.0, enclosed=0.0)
+    return replace(balance, checks=replace(balance.checks, upright=0.0), enclosed=0.0)
 
 
 def balance_for(features: Features, settings: Settings, told: bool) -> Balance:

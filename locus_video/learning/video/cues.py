@@ -11,6 +11,7 @@ from locus_video.features.view import View
 from locus_video.geometry import Box, apply, part_boxes, pixel_grid, sample, size_of
 from locus_video.kernels.carry import carry
 from locus_video.learning.video.moments import Moment
+from locus_video.model.glimpse import Glimpse, change_odds
 from locus_video.model.palette import Palette, Proportions
 from locus_video.model.plate import Plate
 from locus_video.model.rules import Rules
@@ -45,7 +46,7 @@ class Witnesses:
 
     def __init__(self, anchors: Iterable[Anchor | None], rules: Rules) -> None:
         found = [anchor for anchor in anchors if anchor]
-        self.palette, self.bends = None, rules.stiffness is not None
+        self.palette, self.rules = None, rules
         self.proportions: dict[Anchor, Proportions] = {}
         if not found:
             return
@@ -83,12 +84,16 @@ class Link:
 
 @dataclass(frozen=True)
 class Cue:
-    """`plate` is there while the camera is fixed. The follower may change it."""
+    """`plate` is there while the camera is fixed, and `glimpses` while it is not.
+
+    The follower may change the plate.
+    """
 
     moment: Moment
     witnesses: Witnesses
     links: Sequence[Link]
     plate: Plate | None
+    glimpses: Sequence[Glimpse]
     keep: Keep
 
     def odds(self, view: View, components: Image) -> Floats:
@@ -98,13 +103,13 @@ class Cue:
         """
         odds = np.zeros(components.shape, np.float32)
         for link in self.links:
-            places = link.places_of(view, self.witnesses.bends)
+            places = link.places_of(view, self.witnesses.rules.stiffness is not None)
             if proportions := self.witnesses.proportions.get(link.anchor):
                 odds += RECALL * link.weight * proportions.odds(components, places)
             if doubt := link.doubt:
                 gains, lab = self.witnesses.gains, link.anchor.view.lab
                 carry(odds, view.lab, view.edges, places, gains, lab, BEYOND, doubt, TOLERANCE)
-        return odds
+        return odds + change_odds(view, self.glimpses, odds, self.witnesses.rules)
 
     def boxes(self) -> list[Box]:
         """Where the key frames say that something is."""

@@ -1,24 +1,29 @@
 """Key frames: the few that get a look at their appearance, chosen by need."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 
 from locus_video.learning.video.cues import places_along
 from locus_video.learning.video.moments import Moment
 from locus_video.learning.video.sighting import Sighting
+from locus_video.model.glimpse import Glimpse
 from locus_video.records import Floats
 
 SHORTEST, LONGEST = 4, 30  # frames from one key frame to the next
 NEED = 60.0  # the summed misfit, in levels, that calls for a key frame
 NEED_PER_STEP = 2.0
+STIRRING = 0.6  # the chance that full motion outside the mask is a part that the mask lacks
 PROOF = 0.15  # flow must remove this share of what it leaves, or nothing moved but the camera
 
 
 class Key:
     """A key frame, with the `stretch` of frames that leads up to it from the key frame `before`.
 
-    For each of those frames, `backs` and `forwards` give its pixels' places in the two key frames.
+    For each of those frames, `backs` and `forwards` give its pixels' places in the two key frames,
+    and `cameras` takes its background to this one's. `camera_before` does so for the one `before`.
     """
 
     def __init__(self, stretch: list[Moment], before: "Key | None") -> None:
@@ -29,7 +34,21 @@ class Key:
         earlier = [*([before.moment] if before else []), *stretch[:-1]]
         forwards = places_along([moment.forward for moment in earlier[::-1]], self.moment.grey)
         self.from_before, self.forwards = forwards[-1], forwards[: len(stretch)][::-1]
+        onward = (moment.camera for moment in stretch[::-1])
+        cameras = list(accumulate(onward, np.matmul, initial=np.eye(3)))
+        self.camera_before, *self.cameras = cameras[::-1]
         self.has_mover = shows_a_mover(stretch)
+
+    @property
+    def glimpse(self) -> Glimpse | None:
+        """None while no object is known here: one that was missed would pass for background."""
+        if self.sighting is None or self.sighting.box is None:
+            return None
+        return self._whole.behind(np.maximum(self.sighting.coarse, STIRRING * self.moment.motion))
+
+    @cached_property
+    def _whole(self) -> Glimpse:
+        return Glimpse.of(self.moment.frame.image)
 
 
 class Pacer:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import cycle
 
 import cv2
 import numpy as np
@@ -78,7 +79,7 @@ def measured(frames: Iterable[Frame], guidance: Guidance) -> Iterator[Moment]:
 
     Each step starts from the last frame that changed, so repeats and slow motion do no harm.
     """
-    meter = FlowMeter()
+    meter, onward = FlowMeter(), cycle((True, False))
     last: Moment | None = None
     allowed, numbers = None, {hint.number for hint in guidance.hints} - {0}
     for frame in frames:
@@ -98,7 +99,7 @@ def measured(frames: Iterable[Frame], guidance: Guidance) -> Iterator[Moment]:
         else:
             moment.shot = last.shot
             if np.count_nonzero(cv2.absdiff(grey, reference) > CHANGED_LEVELS) > CHANGED_PIXELS:
-                _link(last, reference, moment, meter)
+                _link(last, reference, moment, meter, next(onward))
                 reference = grey
         yield moment
         last = moment
@@ -110,14 +111,20 @@ def _gain(image: Image) -> float:
     return float(np.clip(BRIGHT / (highlight + 1), 1, MOST_GAIN))
 
 
-def _link(last: Moment, reference: Image, moment: Moment, meter: FlowMeter) -> None:
+def _link(last: Moment, reference: Image, moment: Moment, meter: FlowMeter, onward: bool) -> None:
     inner = union([last.inner, moment.inner])
-    back = meter.step(moment.grey, reference, inner)
+    # Flow bleeds over what is being covered, so the direction that is measured alternates.
+    if onward:
+        forward = meter.step(reference, moment.grey, inner)
+        back = forward.reversed()
+    else:
+        back = meter.step(moment.grey, reference, inner)
+        forward = back.reversed()
     expected = back.fetch(reference)
     if _likeness(crop(expected, inner), crop(moment.grey, inner)) < SAME_SHOT:
         moment.shot += 1
         return
-    moment.back, last.forward = back, meter.step(reference, moment.grey, inner)
+    moment.back, last.forward = back, forward
     gain = (moment.grey.mean() + 1) / (reference.mean() + 1)  # fades and flicker are no surprise
     by_camera, by_flow = (
         np.asarray(cv2.absdiff(brightened(guess, gain), moment.grey), np.uint8)

@@ -1,12 +1,17 @@
 """When the scout works: a few seconds ahead of a file's frames, or just behind a live source's."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
 
 from locus_video.learning.video.cues import Anchor, Cue, Link, Witnesses, places_along
-from locus_video.learning.video.keys import SHORTEST, Pacer, shows_a_mover, stretches
+from locus_video.learning.video.keys import SHORTEST, Key, Pacer, shows_a_mover, stretches
 from locus_video.learning.video.moments import Moment
 from locus_video.learning.video.scout import Scout
+from locus_video.model.glimpse import Glimpse
 from locus_video.model.plate import Plate
 from locus_video.model.rules import Rules
 
@@ -27,18 +32,20 @@ def looking_ahead(scout: Scout, shot: Iterable[Moment], rules: Rules) -> Iterato
         key = scout.keys[0]
         ahead = scout.verdict(key)
         witnesses = Witnesses([behind, ahead], rules)
+        own, others = _glimpses(scout, key)
         scout.retire()
         until_review -= len(key.stretch)
         for i, moment in enumerate(key.stretch):
             share = (i + 1) / len(key.stretch)
             links = [Link(behind, key.backs[i], 1 - share, None)] if behind and share < 1 else []
             links += [Link(ahead, key.forwards[i], share, DOUBT / share)] if ahead else []
-            yield Cue(moment, witnesses, links, scout.plate, scout.keep)
+            glimpses = [each.after(key.cameras[i]) for each in own * (share < 1) + others]
+            yield Cue(moment, witnesses, links, scout.plate, glimpses, scout.keep)
         behind = ahead
 
     for stretch in stretches(shot):
         scout.add(stretch)
-        while scout.frames > WINDOW:
+        while scout.window.frames > WINDOW:
             if until_review <= 0:
                 scout.review()
                 until_review = REVIEW_EVERY
@@ -48,20 +55,35 @@ def looking_ahead(scout: Scout, shot: Iterable[Moment], rules: Rules) -> Iterato
         yield from release()
 
 
+def _glimpses(scout: Scout, key: Key) -> tuple[list[Glimpse], list[Glimpse]]:
+    """The key frame's own, which is no evidence about itself, and its neighbours'."""
+    if scout.plate:
+        return [], []
+    return list(filter(None, [key.glimpse])), scout.window.glimpses(key, after=1)
+
+
+@dataclass(frozen=True)
+class _Verdict:
+    anchor: Anchor | None
+    witnesses: Witnesses
+    plate: Plate | None = None
+    glimpses: Sequence[Glimpse] = ()
+
+
 def keeping_up(scout: Scout, shot: Iterable[Moment], rules: Rules) -> Iterator[Cue]:
     """The scout works in a thread. Its verdicts apply after a set delay, so runs are repeatable.
 
     Only while there is no object yet does a frame wait for its own verdict.
     """
     pacer, since = Pacer(), list[Moment]()
-    anchor, witnesses, plate, keep = None, Witnesses([], rules), None, scout.keep
-    pending: Future[tuple[Anchor | None, Witnesses, Plate | None]] | None = None
+    verdict, keep = _Verdict(None, Witnesses([], rules)), scout.keep
+    pending: Future[_Verdict] | None = None
     studied = age = until_review = 0
 
-    def study(stretch: list[Moment]) -> tuple[Anchor | None, Witnesses, Plate | None]:
+    def study(stretch: list[Moment]) -> _Verdict:
         nonlocal studied, until_review
         scout.add(stretch)
-        while scout.frames > WINDOW:
+        while scout.window.frames > WINDOW:
             scout.retire()
         studied += scout.appearance is not None
         until_review -= len(stretch)
@@ -70,7 +92,8 @@ def keeping_up(scout: Scout, shot: Iterable[Moment], rules: Rules) -> Iterator[C
             scout.review(afresh=studied == SECOND_THOUGHTS)
             until_review = REVIEW_EVERY
         found = scout.verdict(scout.keys[-1])
-        return found, Witnesses([found], rules), scout.plate
+        own, others = _glimpses(scout, scout.keys[-1])
+        return _Verdict(found, Witnesses([found], rules), scout.plate, own + others)
 
     with ThreadPoolExecutor(1, "locus-scout") as worker:
         for moment in shot:
@@ -79,13 +102,15 @@ def keeping_up(scout: Scout, shot: Iterable[Moment], rules: Rules) -> Iterator[C
             waiting = pending is None and scout.appearance is None
             if stretch := pacer.add(moment, urgent=waiting and shows_a_mover([moment])):
                 if pending:
-                    (anchor, witnesses, plate), since = pending.result(), since[-age:]
+                    verdict, since = pending.result(), since[-age:]
                 pending, age = worker.submit(study, stretch), 0
             if pending and (waiting or moment.hints or age >= LIVE_DELAY):
-                (anchor, witnesses, plate), since = pending.result(), since[len(since) - age :]
+                verdict, since = pending.result(), since[len(since) - age :]
                 pending, keep = None, scout.keep
             links = []
-            if anchor:
+            if verdict.anchor:
                 places = places_along([each.back for each in since], moment.grey)[-1]
-                links.append(Link(anchor, places, 1.0, LIVE_DOUBT))
-            yield Cue(moment, witnesses, links, plate, keep)
+                links.append(Link(verdict.anchor, places, 1.0, LIVE_DOUBT))
+            back = reduce(np.matmul, (np.linalg.inv(each.camera) for each in since), np.eye(3))
+            glimpses = [each.after(back) for each in verdict.glimpses]
+            yield Cue(moment, verdict.witnesses, links, verdict.plate, glimpses, keep)

@@ -1,7 +1,6 @@
 """The scout studies a window of one shot's key frames: it finds the object and learns its looks."""
 
-from collections.abc import Callable, Iterator, Sequence
-from itertools import accumulate
+from collections.abc import Callable, Sequence
 
 import cv2
 import numpy as np
@@ -13,7 +12,6 @@ from locus_video.geometry import (
     box_of,
     fit_pixels,
     intersection,
-    sample,
     size_of,
     surround,
 )
@@ -25,9 +23,10 @@ from locus_video.learning.video.keys import Key
 from locus_video.learning.video.moments import Moment
 from locus_video.learning.video.sighting import WIDE_PATCHES, Sighting, unwanted_looks
 from locus_video.learning.video.stillness import camera_is_fixed, ever_changed, gauge, plate_of
+from locus_video.learning.video.window import Window
 from locus_video.model.appearance import Appearance
 from locus_video.model.plate import Plate
-from locus_video.records import Floats
+from locus_video.records import Floats, Mask
 
 DISCOVERY_LOOKS, DISCOVERY_ROUNDS = 6, 2
 CLOSE_PATCHES = 340  # for a box of a quarter of the picture
@@ -54,14 +53,17 @@ class Scout:
         self._guidance = guidance
         self._hinted = [Key([moment], None) for moment in hinted]
         self.appearance = self._guess = None if guidance.chooses else guidance.appearance
-        self.keys: list[Key] = []
+        self.window = Window()
         self.plate: Plate | None = None
-        self._retired: Key | None = None
         self._lessons: Floats | float = 0.0
         self._taught = 0.0
         self._reviewed = False
         self._unwanted: Appearance | None = None
         self._gauge: Plate | None = None  # a small plate of the scout's own
+
+    @property
+    def keys(self) -> list[Key]:
+        return self.window.keys
 
     @property
     def _fixed(self) -> bool:
@@ -77,22 +79,18 @@ class Scout:
             return "hinted"
         return "every mover" if self._fixed or self._guidance.objects else "subject"
 
-    @property
-    def frames(self) -> int:
-        return sum(len(key.stretch) for key in self.keys)
-
     def add(self, stretch: list[Moment]) -> None:
         self._checkpoint()
-        self.keys.append(Key(stretch, self.keys[-1] if self.keys else None))
+        key = self.window.add(stretch)
         if self._gauge:
-            gauge(self.keys[-1], self._gauge)
+            gauge(key, self._gauge)
         moment = stretch[-1]
         if moment.hints and all(k.moment.frame.index != moment.frame.index for k in self._hinted):
             self._hinted.append(Key([moment], None))  # a stream's hints are not known beforehand
             self._reviewed = False
         if self.appearance and self._reviewed:
-            self._study(self.keys[-1])
-            self._teach(self.keys[-1:], 1)
+            self._study(key)
+            self._teach([key], 1)
 
     def review(self, afresh: bool = False) -> None:
         """Take stock of the whole window. `afresh` distrusts what motion has taught so far."""
@@ -126,7 +124,7 @@ class Scout:
 
     def retire(self) -> None:
         """Drop the oldest key frame, and keep its lesson."""
-        key = self._retired = self.keys.pop(0)
+        key = self.window.retire()
         if key.sighting and key.sighting.box and key.lesson is not None:
             self._lessons = REMEMBER * self._lessons + key.lesson
             self._taught = REMEMBER * self._taught + 1
@@ -158,7 +156,7 @@ class Scout:
             box = hinted_box(key.moment.hints, size) if key.moment.names_all else None
             box = intersection(surround(box, 3 * MARGIN, size), picture) if box else picture
             sightings.append(self._aim(key, box if area(box) else picture, WIDE_PATCHES))
-        if self._fixed and self._balance.kin and not self._guidance.chooses:
+        if self._fixed and self._eye.features == "dino" and not self._guidance.chooses:
             changed = ever_changed(self.keys)
             for sighting in sightings:
                 sighting.complete(changed)
@@ -187,11 +185,12 @@ class Scout:
         picture, size = key.moment.picture_box, size_of(key.moment.frame.image)
         box = key.sighting.box if key.sighting else self._expected_box(key)
         for _ in range(2):
+            focus = self._focus(key) if box and not key.moment.hints else None
             box = intersection(surround(box, MARGIN, size, 16), picture) if box else picture
             if not area(box) or (key.sighting and _serves(key.sighting.look.box, box)):
                 return
             share = area(box) / area(picture)
-            sighting = self._aim(key, box, round(CLOSE_PATCHES * (4 * share) ** 0.2))
+            sighting = self._aim(key, box, round(CLOSE_PATCHES * (4 * share) ** 0.2), focus)
             self._segment([key])
             if sighting.box:
                 found = intersection(surround(sighting.box, 0.01, size), picture)
@@ -199,13 +198,21 @@ class Scout:
                     return
             box = sighting.box
 
+    def _focus(self, key: Key) -> Mask:
+        likely = (
+            key.sighting.coarse
+            if key.sighting
+            else self.window.carried(key, lambda other: other.coarse)
+        )
+        return (likely > 0.3) | (key.moment.motion > 0.6)
+
     def _expected_box(self, key: Key) -> Box | None:
         """Around the neighbours' masks as flow carries them, and the motion that touches them."""
         moment = key.moment
         if moment.hints:
             size = size_of(moment.frame.image)
             return hinted_box(moment.hints, size) if moment.names_all else None
-        likely = self._from_neighbours(key, lambda sighting: sighting.coarse) > 0.5
+        likely = self.window.carried(key, lambda sighting: sighting.coarse) > 0.5
         either = likely | (moment.motion > 0.5)
         if self.keep != "every mover":
             _, parts = cv2.connectedComponents(either.view(np.uint8))
@@ -213,27 +220,9 @@ class Scout:
             either = (support > 0.1 * support.max())[parts]
         return box_of(either, moment.to_picture)
 
-    def _neighbours(self, key: Key, reach: int) -> Iterator[tuple[Sighting, Floats]]:
-        """The sightings up to `reach` key frames away, and where this one's pixels lie in each."""
-        if key in self._hinted:
-            return
-        row = [self._retired, *self.keys] if self._retired else self.keys
-        i = row.index(key)
-        earlier = [(row[j - 1], row[j].backs[-1]) for j in range(i, max(i - reach, 0), -1)]
-        later = [(other, other.from_before) for other in row[i + 1 : i + 1 + reach]]
-        for side in (earlier, later):
-            chained = accumulate((step for _, step in side), lambda at, step: sample(step, at))
-            for (other, _), places in zip(side, chained, strict=True):
-                if other.sighting:
-                    yield other.sighting, places
-
-    def _from_neighbours(self, key: Key, values: Callable[[Sighting], Floats]) -> Floats:
-        carried = (sample(values(other), places, 0.0) for other, places in self._neighbours(key, 1))
-        return sum(carried, np.zeros_like(key.moment.motion))
-
-    def _aim(self, key: Key, box: Box, patches: int) -> Sighting:
+    def _aim(self, key: Key, box: Box, patches: int, focus: Mask | None = None) -> Sighting:
         self._checkpoint()
-        key.sighting = Sighting(key.moment, self._eye, box, patches, self._balance.enclosed)
+        key.sighting = Sighting(key.moment, self._eye, box, patches, focus, self._balance.enclosed)
         if self._unwanted:
             key.sighting.shun(self._unwanted)
         return key.sighting
@@ -247,11 +236,14 @@ class Scout:
         )
         for key in keys:
             if self.appearance and key.sighting:
-                inherited = self._from_neighbours(key, lambda other: other.vigour)
+                inherited = self.window.carried(key, lambda other: other.vigour)
                 shape = shape_odds(
-                    key.moment, self._neighbours(key, SHAPE_REACH), self._balance.key_rules
+                    key.moment, self.window.neighbours(key, SHAPE_REACH), self._balance.key_rules
                 )
-                key.sighting.segment(self.appearance, self._balance, inherited, shape, keep)
+                glimpses = [] if self._fixed else self.window.glimpses(key)
+                key.sighting.segment(
+                    self.appearance, self._balance, inherited, shape, glimpses, keep
+                )
 
     def _teach(self, keys: Sequence[Key], steps: int) -> None:
         """Replace the lessons of `keys`, and refit the appearance to all lessons."""

@@ -18,6 +18,7 @@ from locus_video.learning.video.cues import Anchor, Keep
 from locus_video.learning.video.guidance import POINT_ODDS, hinted_examples, hinted_odds
 from locus_video.learning.video.moments import Moment
 from locus_video.model.appearance import Appearance
+from locus_video.model.glimpse import Glimpse, change_odds
 from locus_video.model.palette import Palette
 from locus_video.records import Floats, Mask
 
@@ -32,10 +33,17 @@ FAINT_TARGET = 0.5
 
 
 class Sighting:
-    def __init__(self, moment: Moment, eye: Eye, box: Box, patches: int, enclosed: float) -> None:
-        """The share `enclosed` of the motion counts only where its colours are enclosed too."""
-        self.look = eye.look(moment.frame.image, box, patches)
+    def __init__(
+        self, moment: Moment, eye: Eye, box: Box, patches: int, focus: Mask | None, enclosed: float
+    ) -> None:
+        """`focus` is where on the flow grid the object may be, if that is known.
+
+        The share `enclosed` of the motion counts only where its colours are enclosed too.
+        """
         self.view = View.of(moment.frame.image, box, PIXELS)
+        if focus is not None:
+            focus = self.view.read(focus.astype(np.float32)) > 0.5
+        self.look = eye.look(moment.frame.image, box, patches, focus)
         self._planes = eye.planes(self.view)
         self._components = Palette.fit(self._planes).assign(self._planes)
         self._enclosed = enclosed
@@ -83,17 +91,17 @@ class Sighting:
         balance: Balance,
         inherited: Floats,
         shape: Floats,
+        glimpses: Sequence[Glimpse],
         keep: Keep,
     ) -> None:
         """Find the mask. `inherited` is the `vigour` of the neighbouring key frames' objects, and
         `shape` the log-odds from their masks.
         """
-        seen = appearance.odds(
-            self.look, self.view, balance.appearance, balance.kin, balance.upright
-        )
+        seen = appearance.odds(self.look, self.view, balance.appearance, balance.checks)
         seen = np.clip(seen + self._told, -2 * balance.appearance - 4, 2 * balance.appearance + 4)
         evidence = seen + balance.key_motion * self._motion + balance.key_bias
         evidence += self.view.read(shape)
+        evidence += change_odds(self.view, glimpses, evidence, balance.key_rules)
         posterior = sweep(self.view, self._components, evidence, balance.key_rules).posterior
         moving = self.moment.motion * self.moment.clarity
         if keep == "hinted":
