@@ -2,8 +2,10 @@
 
 The inputs are generated. A job's distance is its command's time over that of a yardstick on the
 same input: a bare transcode for video, and GrabCut from a box for photos. The table, in Markdown,
-has the farthest first. The command's time includes its start-up; the API's does not. Each is timed
-once, after a run on a tiny input has compiled what it needs.
+has the farthest first, and gives each distance also as a multiple of the main job's.
+
+The command's time includes its start-up; the API's does not. Each is timed once, after a run
+on a tiny input has compiled what it needs.
 """
 
 import shutil
@@ -43,31 +45,37 @@ class Timing:
 
 
 class Bench:
-    """Keeps inputs, yardsticks and needed outputs in `folder`, so that each is made once."""
+    """Keeps inputs, yardsticks and outputs in `folder`, so that each is made once."""
 
     def __init__(self, folder: Path, api: ProcessPoolExecutor) -> None:
         self._folder, self._api = folder, api
         self._inputs: dict[Footage | Photos, Path] = {}
         self._yardsticks: dict[Footage | Photos, float] = {}
-        self._kept: dict[str, Path] = {}
+        self._calls: dict[str, tuple[Path, float]] = {}
 
     def time(self, job: Job) -> Timing:
         command = Cost(nan, nan, nan)
-        with scratch_folder() as out:
-            api_seconds = self.call(job, out)
+        _, api_seconds = self.call(job)
         if job.function in SUBCOMMANDS:
             with scratch_folder() as out:
                 command = run_locus_video(job.function, *command_words(*self._filled(job, out)))
         seconds = api_seconds if isnan(command.seconds) else command.seconds
         return Timing(job, command, api_seconds, seconds / self._yardstick(job.input))
 
-    def call(self, job: Job, out: Path) -> float:
-        return self._api.submit(_time_call, job.function, *self._filled(job, out)).result()
+    def call(self, job: Job) -> tuple[Path, float]:
+        """Run the job through the API, once; return the folder of its outputs and its seconds."""
+        if repr(job) not in self._calls:
+            out = Path(mkdtemp(dir=self._folder))
+            seconds = self._api.submit(_time_call, job.function, *self._filled(job, out)).result()
+            for model in out.glob("class.npz"):
+                shutil.copy(model, out / "twin.npz")
+            self._calls[repr(job)] = out, seconds
+        return self._calls[repr(job)]
 
     def _filled(self, job: Job, out: Path) -> tuple[list[str], dict[str, Any]]:
         folders = {"input": self._input(job.input), "out": out}
         if job.needs:
-            folders["kept"] = self._outputs_of(job.needs)
+            folders["kept"], _ = self.call(job.needs)
 
         def fill(value: Any) -> Any:
             if isinstance(value, list | tuple):
@@ -81,14 +89,6 @@ class Bench:
             self._inputs[source] = Path(mkdtemp(dir=self._folder))
             source.write(self._inputs[source])
         return self._inputs[source]
-
-    def _outputs_of(self, job: Job) -> Path:
-        if repr(job) not in self._kept:
-            folder = self._kept[repr(job)] = Path(mkdtemp(dir=self._folder))
-            self.call(job, folder)
-            for model in folder.glob("class.npz"):
-                shutil.copy(model, folder / "twin.npz")
-        return self._kept[repr(job)]
 
     def _yardstick(self, source: Footage | Photos) -> float:
         if source not in self._yardsticks:
@@ -158,8 +158,7 @@ def main(quick: bool, only: list[str]) -> None:
     with scratch_folder() as folder, ProcessPoolExecutor(1, get_context("spawn")) as api:
         bench = Bench(folder, api)
         for job in jobs:
-            with scratch_folder() as out:
-                bench.call(_tiny(job), out)
+            bench.call(_tiny(job))
             timings.append(bench.time(job))
             done = f"{len(timings)}/{len(jobs)} after {time.perf_counter() - began:.0f} s"
             click.echo(f"{done}: {job.name} ({job.input})", err=True)
