@@ -78,3 +78,21 @@ def absorb(plate: Floats, image: Image, covered: Mask, gain: float, memory: floa
                 distance += abs(step) / 3
             if known:
                 plate[y, x, 3] += (min(distance, 3 * plate[y, x, 3] + 2) - plate[y, x, 3]) / memory
+
+
+@kernel
+def dimming(plate: Floats, image: Image, gain: float, changed: Mask, tint: float) -> Floats:
+    """The share of the plate's light that is left in each `changed` pixel.
+
+    It is 1 elsewhere, and where the channels' shares differ by more than `tint`.
+    """
+    out = np.ones(changed.shape, np.float32)
+    for y in range(image.shape[0]):
+        for x in range(image.shape[1]):
+            if changed[y, x]:
+                r = (image[y, x, 0] + 4) / (gain * plate[y, x, 0] + 4)
+                g = (image[y, x, 1] + 4) / (gain * plate[y, x, 1] + 4)
+                b = (image[y, x, 2] + 4) / (gain * plate[y, x, 2] + 4)
+                if max(r, g, b) - min(r, g, b) < tint:
+                    out[y, x] = min((r + g + b) / 3, 1)
+    return out

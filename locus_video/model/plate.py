@@ -7,13 +7,15 @@ import numpy as np
 
 from locus_video.features.view import View, crop, shrink
 from locus_video.geometry import size_of
-from locus_video.kernels.still import absorb, departure, typical_colours
+from locus_video.kernels.still import absorb, departure, dimming, typical_colours
+from locus_video.model.shade import Shade
 from locus_video.records import Floats, Image, Mask
 
 SEEN = 4  # the channel that counts samples
 MEMORY = 20.0  # samples
 NOISE_FLOOR = 2.0  # levels
 DARKEST_SHADE = 0.6
+TINT, SHADED = 0.15, 0.4  # how far a cast shadow may change the colour; its change, out of 1
 THRESHOLD = 3.0  # in units of noise
 SLOPE, LOWEST, HIGHEST = 3.0, -3.0, 4.0  # log-odds per e-fold of distance, and their limits
 
@@ -27,11 +29,17 @@ class Plate:
         if earlier:
             np.copyto(self._pixels, earlier._pixels, where=self._pixels[..., SEEN, None] == 0)
         self.size = size_of(self._pixels)
+        self._shade = Shade(earlier._shade if earlier else None)
+        for sample in samples:
+            self._study_shade(sample, self._gain(sample))
 
     def change(self, image: Image) -> Floats:
         """How far each pixel is from the plate. At 1, both layers are equally likely."""
-        distance = departure(self._pixels, image, self._gain(image), NOISE_FLOOR, DARKEST_SHADE)
-        distance[self._pixels[..., SEEN] == 0] = THRESHOLD
+        gain = self._gain(image)
+        distance = self._departure(image, gain)
+        if self._shade:
+            light = dimming(self._pixels, image, gain, distance > THRESHOLD, TINT)
+            distance[self._shade.cast(light)] = SHADED * THRESHOLD
         return np.asarray(cv2.blur(distance, (3, 3)) / THRESHOLD)
 
     @staticmethod
@@ -40,7 +48,11 @@ class Plate:
         return np.clip(SLOPE * np.log(seen + 1e-3), LOWEST, HIGHEST)
 
     def absorb(self, image: Image, covered: Mask) -> None:
-        absorb(self._pixels, image, covered, self._gain(image), MEMORY)
+        gain = self._gain(image)
+        light = self._study_shade(image, gain)
+        if self._shade:
+            covered = covered | self._shade.cast(light)
+        absorb(self._pixels, image, covered, gain, MEMORY)
 
     def view(self, like: View) -> tuple[View, Mask]:
         """The plate's colours in a view, and where it knows them."""
@@ -51,6 +63,17 @@ class Plate:
     def forget(self, view: View, where: Mask) -> None:
         part = crop(self._pixels, view.box)
         part[cv2.resize(where.view(np.uint8), part.shape[1::-1]) > 0, SEEN] = 0
+
+    def _departure(self, image: Image, gain: float) -> Floats:
+        distance = departure(self._pixels, image, gain, NOISE_FLOOR, DARKEST_SHADE)
+        distance[self._pixels[..., SEEN] == 0] = THRESHOLD
+        return distance
+
+    def _study_shade(self, image: Image, gain: float) -> Floats:
+        changed = self._departure(image, gain) > THRESHOLD
+        light = dimming(self._pixels, image, gain, changed, TINT)
+        self._shade.learn(self._pixels, image, changed, light)
+        return light
 
     def _gain(self, image: Image) -> float:
         """The change of exposure since the plate last absorbed a frame."""

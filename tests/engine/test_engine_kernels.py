@@ -215,6 +215,14 @@ def test_departure(rng):
     close(still.departure(plate, image, 1.1, 2.0, 0.6), wanted, 1e-2)
 
 
+def test_dimming(rng):
+    plate, image = floats(rng, 6, 7, 5, low=90, high=110), levels(rng, 6, 7, 3, high=140)
+    changed = rng.random((6, 7)) < 0.8
+    shares = (image + 4.0) / (1.1 * plate[..., :3] + 4)
+    wanted = np.where(changed & (np.ptp(shares, axis=2) < 0.5), shares.mean(axis=2).clip(0, 1), 1)
+    close(still.dimming(plate, image, 1.1, changed, 0.5), wanted)
+
+
 def test_absorb(rng):
     plate, image = floats(rng, 6, 7, 5, low=0, high=60), levels(rng, 6, 7, 3, high=60)
     plate[..., 3], plate[..., 4] = plate[..., 3] / 6, rng.integers(0, 6, (6, 7))

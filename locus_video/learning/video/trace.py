@@ -35,7 +35,7 @@ class Patch:
         centre = apply(view.placement, np.array([moments["m10"], moments["m01"]]) / moments["m00"])
         side = (moments["m00"] * view.placement[0, 0] * view.placement[1, 1]) ** 0.5
         girth = cv2.distanceTransform(own.view(np.uint8), cv2.DIST_L2, 3).max()
-        bulk = (2 * girth * view.placement[0, 0] * side) ** 0.5
+        bulk = (2 * min(float(girth) * view.placement[0, 0], side) * side) ** 0.5
         return cls(box, centre, float(side), float(bulk), colours_of(view, own))
 
 
