@@ -29,7 +29,7 @@ class Plate:
         if earlier:
             np.copyto(self._pixels, earlier._pixels, where=self._pixels[..., SEEN, None] == 0)
         self.size = size_of(self._pixels)
-        self._shade = Shade(earlier._shade if earlier else None)
+        self._shade: Shade = Shade(earlier._shade if earlier else None)
         for sample in samples:
             self._study_shade(sample, self._gain(sample))
 

@@ -16,7 +16,7 @@ class Shade:
     """A grey thing dims the ground as a shadow does, but hides the ground's markings."""
 
     def __init__(self, earlier: "Shade | None" = None) -> None:
-        self._votes = earlier._votes.copy() if earlier else np.zeros((2, STEPS + 1))
+        self._votes: Floats = earlier._votes.copy() if earlier else np.zeros((2, STEPS + 1))
         self._steps: Mask = earlier._steps if earlier else np.zeros(STEPS + 1, bool)
 
     def __bool__(self) -> bool:
@@ -41,6 +41,7 @@ class Shade:
         self._votes *= MOST_VOTES / max(self._votes.sum(), MOST_VOTES)
         self._steps = self._votes[0] > MAJORITY * self._votes[1] + FEWEST_VOTES
         self._steps[LIGHTEST:] = False
+        self._steps[:-1] |= self._steps[1:]  # it is darker near the thing that casts it
 
     def cast(self, light: Floats) -> Mask:
         """Sheets of a shadow's darkness, with their lighter rims."""

@@ -16,4 +16,4 @@ def test_only_what_shows_the_markings_is_a_shadow(opaque):
         frame[place] = 60 if opaque else 0.43 * ground[place]
     plate = Plate(frames, [np.zeros(ground.shape[:2], bool)] * len(frames))
     changed = plate.change(frames[5]) > 1
-    assert changed[20:70, 100:140].mean() == pytest.approx(opaque, abs=0.05)
+    assert changed[20:70, 100:140].mean() == pytest.approx(float(opaque), abs=0.05)

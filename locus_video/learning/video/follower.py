@@ -81,7 +81,7 @@ class Follower:
             sides = [track.trace.side for track in inside if track.number]
             enlarge = float(np.clip(LEAST_SIDE / max(sides, default=np.inf), 1, MOST_ENLARGED))
             pieces.append(self._sweep(cue, View.of(image, window, pixels, enlarge), inside))
-        self._scenery.learn([piece for piece, _ in pieces])
+        self._scenery.learn([_without_idlers(*pair) for pair in pieces])
         find_hosts([held.track for _, owners in pieces for held in owners.values()])
         for piece, owners in pieces:
             bodies = {held.track: piece.owners == owner for owner, held in owners.items()}
@@ -159,3 +159,13 @@ class Follower:
         if cue.keep == "hinted" and cue.plate:  # what else moves is background
             odds += np.minimum(keyed, 0)
         return odds + self._scenery.odds(view) + cue.moment.barred(view)
+
+
+def _without_idlers(piece: Piece, owners: dict[int, Held]) -> Piece:
+    """What has long stayed in one place and earned no number is left for the plate to learn."""
+    kept = piece.owners
+    for owner, held in owners.items():
+        track = held.track
+        if not (track.number or track.frames < 2 * LAG or track.trace.has_roamed):
+            kept = kept * (kept != owner)
+    return replace(piece, owners=kept)

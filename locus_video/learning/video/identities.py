@@ -20,7 +20,6 @@ from locus_video.records import Floats, label_of
 
 LAG = 12  # frames
 FEWEST_FRAMES = 4  # a track that ends sooner was noise
-JITTER = 6  # pixels that the centre of a flickering patch may stray
 MOST_LOST = 32
 VETO = -1.5  # with hints, key frames whose log-odds are below this strike an object out
 COMPARABLE = 0.35  # of the subject's side; a moving camera's lesser movers are bystanders
@@ -129,9 +128,8 @@ class Identities:
         anywhere = full or not (every_mover or present)
         costs = sorted((_cost(t, track, anywhere), i) for i, t in enumerate(lost))
         proven = frames >= min(FEWEST_FRAMES, self._lag + 1)
-        if every_mover and track.favour <= 0:  # what only the plate has seen must go somewhere
-            roamed = np.hypot(*(track.trace.last_seen - track.trace.first_seen))
-            proven &= roamed > 0.5 * track.trace.side + JITTER
+        if every_mover and (track.favour <= 0 or (track.hosted and not asked_for)):
+            proven &= track.trace.has_roamed  # it may be flicker, or a thing beside a passer-by
         if costs and (costs[0][0] < MOST_COST * (1 + anywhere) or (full and proven)):
             earlier = lost[costs[0][1]]
             track.number, track.credit = earlier.number, track.credit + max(earlier.credit, 0)

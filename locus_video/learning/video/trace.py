@@ -11,6 +11,7 @@ from locus_video.records import Floats, Mask
 
 LEVELS = 6  # per channel, in the histogram of colours
 FOLLOW_SPEED, FOLLOW_LOOKS = 0.25, 0.05  # the weight of one frame in running means
+JITTER = 6  # pixels that the centre of a flickering patch may stray
 WHOLE = 0.85  # from this share of its usual side, an object is taken to be all in sight
 
 
@@ -88,6 +89,10 @@ class Trace:
             self.colours = self.colours + rate * (patch.colours - self.colours)
             self.side += rate * (patch.side - self.side)
         self.side += FOLLOW_SPEED * (1 if alone else 0.2) * max(0, patch.side - self.side)
+
+    @property
+    def has_roamed(self) -> bool:
+        return bool(np.hypot(*(self.last_seen - self.first_seen)) > self.side / 2 + JITTER)
 
     def trade_places(self, other: "Trace") -> None:
         self.centre, other.centre = other.centre, self.centre
