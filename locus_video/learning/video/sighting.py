@@ -111,7 +111,12 @@ class Sighting:
             liveliness += np.greater(self._told, 1)
         else:
             liveliness = self.view.read(moving + INHERITED * inherited)
-        _, parts = cv2.connectedComponents(posterior.mask.view(np.uint8))
+        count, parts = cv2.connectedComponents(posterior.mask.view(np.uint8))
+        if count > 2 and glimpses and keep == "subject":
+            # Flow is noisy, but a look-alike at rest matches its own place in other frames.
+            bare = [each.behind(np.zeros((1, 1), np.float32)) for each in glimpses]
+            changed = change_odds(self.view, bare, evidence, balance.key_rules)
+            liveliness *= 0.05 + np.clip(changed, 0, 1)
         prominence = np.bincount(parts.ravel(), (liveliness * posterior.mask).ravel())
         if keep == "every mover":
             wanted = prominence >= LIVELY * np.bincount(parts.ravel())
