@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from locus_video.kernels.compile import kernel
+from locus_video.kernels.compile import inlined, kernel
 from locus_video.records import Floats
 
 
@@ -36,7 +36,7 @@ def barrier_distance(values: Floats, passes: int) -> Floats:
     return high
 
 
-@kernel
+@inlined
 def _lesser(high: float, low: float, top: float, bottom: float, own: float) -> tuple[float, float]:
     """The narrower of a pixel's range and a neighbour's, once that takes in the pixel's `own`."""
     top, bottom = top if top > own else own, bottom if bottom < own else own

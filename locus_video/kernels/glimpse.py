@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from locus_video.kernels.compile import kernel
+from locus_video.kernels.compile import inlined, kernel
 from locus_video.records import Floats, Image, Mask
 
 UNSEEN = 255
@@ -51,7 +51,7 @@ def compare(
                     nearest[y, x, c] = (ranges[at, c] + ranges[at, c + 3]) // 2
 
 
-@kernel
+@inlined
 def _beyond(level: int, least: int, greatest: int) -> int:
     return int(np.int64(level) - np.int64(min(max(level, least), greatest)))
 

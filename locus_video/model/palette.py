@@ -99,7 +99,8 @@ class Proportions:
 
     def odds(self, components: Image, places: Floats | None = None) -> Floats:
         """Each pixel's log-ratio. `places` lead another picture's pixels to the fitted one."""
-        places = pixel_grid(*size_of(components)) if places is None else places
+        places = pixel_grid(*size_of(components)) if places is None else places.view()
+        places.flags.writeable = False  # as the grid is, or the kernel would compile twice
         return read_cells(self.ratios, components, places, self.cell)
 
 

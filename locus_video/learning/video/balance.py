@@ -41,6 +41,8 @@ NETWORK = Balance(
     bias=0.0,
     rules=Rules(shape=0.7, edges=0.5, palette=1.7, settled=6.0, change=1.4, sameness=2.5),
 )
+# A rule that a user has taught needs fewer checks, and they would overrule the user.
+NETWORK_AND_SURE = replace(NETWORK, checks=Checks(0.4, typical=5.0, kin=0.3), key_bias=-0.7)
 # Colour says far less about what a thing is, so motion must say more.
 PLAIN = replace(
     NETWORK,
@@ -81,10 +83,10 @@ def for_fixed_camera(balance: Balance) -> Balance:
 def balance_for(features: Features, settings: Settings, told: bool) -> Balance:
     """The object's looks are `told` by hints or a saved class."""
     balance = NETWORK if features == "dino" and settings.uses("appearance") else PLAIN
-    if told and balance is PLAIN:
-        balance = PLAIN_AND_SURE
+    if told:
+        balance = PLAIN_AND_SURE if balance is PLAIN else NETWORK_AND_SURE
     if settings.live:  # key frames are stale by the time that they apply
-        balance = replace(balance, motion=4.0, bias=-2.0, rules=replace(balance.rules, shape=0.35))
+        balance = replace(balance, motion=1.0, bias=-0.6, rules=replace(balance.rules, change=2.0))
     if not settings.uses("appearance"):
         balance = replace(balance, appearance=0.0)
     if not settings.uses("motion"):  # it still discovers the object

@@ -20,6 +20,7 @@ REVIEW_EVERY = 32
 LIVE_DELAY = SHORTEST  # frames after which a key frame's verdict applies
 DOUBT = 0.2
 LIVE_DOUBT = 0.7  # flow from the past drags an object's odds over what it has uncovered
+STILL_FRAMES = 12  # in fewer, a slow pan passes for a fixed camera
 SECOND_THOUGHTS = 4  # the key frame at which a live scout discovers its object again
 
 
@@ -47,10 +48,10 @@ def looking_ahead(scout: Scout, shot: Iterable[Moment], rules: Rules) -> Iterato
         scout.add(stretch)
         while scout.window.frames > WINDOW:
             if until_review <= 0:
-                scout.review()
+                scout.review(scout.holds_still(scout.keys))
                 until_review = REVIEW_EVERY
             yield from release()
-    scout.review()
+    scout.review(scout.holds_still(scout.keys))
     while scout.keys:
         yield from release()
 
@@ -88,8 +89,11 @@ def keeping_up(scout: Scout, shot: Iterable[Moment], rules: Rules) -> Iterator[C
         studied += scout.appearance is not None
         until_review -= len(stretch)
         unsure = not scout.appearance or stretch[-1].hints or studied == SECOND_THOUGHTS
-        if unsure or until_review <= 0:
-            scout.review(afresh=studied == SECOND_THOUGHTS)
+        # A plate goes wrong as soon as the camera moves, so only the newest key frames count.
+        judged = [scout.keys[0], *scout.keys[1:][-2:]]
+        fixed = scout.window.frames >= STILL_FRAMES and scout.holds_still(judged)
+        if unsure or until_review <= 0 or fixed != bool(scout.plate):
+            scout.review(fixed, afresh=studied == SECOND_THOUGHTS)
             until_review = REVIEW_EVERY
         found = scout.verdict(scout.keys[-1])
         own, others = _glimpses(scout, scout.keys[-1])

@@ -92,11 +92,14 @@ class Scout:
             self._study(key)
             self._teach([key], 1)
 
-    def review(self, afresh: bool = False) -> None:
+    def holds_still(self, keys: Sequence[Key]) -> bool:
+        return camera_is_fixed(keys, self._fixed if self._reviewed else None)
+
+    def review(self, fixed: bool, afresh: bool = False) -> None:
         """Take stock of the whole window. `afresh` distrusts what motion has taught so far."""
         size = size_of(self.keys[0].moment.frame.image)
         small, earlier, self._gauge = fit_pixels(size, GAUGE_PIXELS), self._gauge, None
-        if camera_is_fixed(self.keys, earlier is not None if self._reviewed else None):
+        if fixed:
             self._gauge = plate_of(self.keys, small, earlier)
             for key in () if earlier else self.keys:
                 gauge(key, self._gauge, trusted=False)
