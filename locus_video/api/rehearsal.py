@@ -14,8 +14,13 @@ import numpy as np
 from locus_video.api.arrays import segment
 from locus_video.cores import usable_cores
 from locus_video.features.network_cache import graph_path
+from locus_video.features.view import View, crop
+from locus_video.inference.instance import Instance
+from locus_video.inference.outline import Piece, full_labels
 from locus_video.kernels.compile import awaits_compiling
 from locus_video.kernels.matte import unmix_edges
+from locus_video.model.pose import Pose
+from locus_video.model.shape import Template, observe
 from locus_video.records import Frame, Result
 from locus_video.render.backdrop import Backdrop
 from locus_video.render.look import DEFAULT_BACKDROP, Look
@@ -40,13 +45,24 @@ def rehearsal() -> Iterator[None]:
 
 
 def rehearse() -> None:
-    """Drawing is the job's last stage. It has the learner to compile unless it is downloading."""
+    """The job's last stages. It has the earlier ones to compile unless it is downloading."""
     is_downloading = not graph_path().is_file()
     play = list(_play())
+    _follow(*play[0])
     with closing(Backdrop(DEFAULT_BACKDROP, SIZE)) as backdrop:
         list(Painter(Look("layers", SIZE, planar=True), backdrop).paint(play))
     if is_downloading:
         list(segment((frame.image for frame, _ in play), features="color"))
+
+
+def _follow(frame: Frame, result: Result) -> None:
+    box = 0, 0, 100, 100
+    view, owners = View.of(frame.image, box, np.inf), crop(result.labels, box).copy()
+    piece = Piece(view, owners, owners.astype(np.float32))
+    observed = observe(piece.probability, view.edges)
+    instance = Instance(Template.of(observed, 1.0, 1.0), Pose.rigid(np.eye(3), view.size))
+    instance.fitted(view, observed, 1.0)
+    full_labels([piece], frame.image)
 
 
 def _play() -> Iterator[tuple[Frame, Result]]:
