@@ -123,10 +123,12 @@ class Follower:
             if patch is None:
                 continue
             hinted = len(tracks) <= index < len(presences)
-            if not hinted and self._scenery.claims(view, own):
+            known = tracks[index] if index < len(tracks) else None
+            # A few pixels' edges may agree with the plate's by chance.
+            tiny = known and known.trace.side < LEAST_SIDE and known.trace.has_roamed
+            if not (hinted or tiny) and self._scenery.claims(view, own):
                 swept.owners[own] = 0
                 continue
-            known = tracks[index] if index < len(tracks) else None
             met = [t for t, box in expected.items() if t is not known and touching(patch.box, box)]
             alone = not known or all(other.credit <= PROVEN for other in met)
             if known:
