@@ -91,7 +91,10 @@ class Appearance:
 
     @classmethod
     def first_guess(
-        cls, examples: Iterable[tuple[Look, Floats, Floats]], ridge: float = GUESS_RIDGE
+        cls,
+        examples: Iterable[tuple[Look, Floats, Floats]],
+        ridge: float = GUESS_RIDGE,
+        threshold: float = GUESS_THRESHOLD,
     ) -> "Appearance":
         """Separate two weighted sets of patches, of which the first is only roughly the object.
 
@@ -108,8 +111,8 @@ class Appearance:
         spread = outside[:-1, :-1] - np.outer(other, other)
         direction = _solve(spread + ridge * np.eye(len(mean)), mean - other)
         direction *= GUESS_RANGE / (direction @ (mean - other) + 1e-9)
-        threshold = direction @ other + GUESS_RANGE * GUESS_THRESHOLD
-        return cls(np.append(direction, -threshold).astype(np.float32))
+        intercept = -(direction @ other + GUESS_RANGE * threshold)
+        return cls(np.append(direction, intercept).astype(np.float32))
 
 
 def _with_intercept(look: Look) -> Floats:

@@ -12,11 +12,13 @@ class Balance:
     """`appearance` caps that term's log-odds, and `ridge` regularises it, per key frame.
 
     Motion runs from 0 to 1, so each of its weights comes with a bias. `enclosed` is as in
-    `Sighting`. Unless the appearance is `telling`, motion must hold the object up.
+    `Sighting`, and `threshold` as in `Appearance.first_guess`. Unless the appearance is `telling`,
+    motion must hold the object up.
     """
 
     appearance: float
     telling: bool
+    threshold: float
     checks: Checks
     ridge: float
     enclosed: float
@@ -31,6 +33,7 @@ class Balance:
 NETWORK = Balance(
     appearance=6.0,
     telling=True,
+    threshold=0.8,  # a mask grows into a missing limb more easily than it sheds a wake
     checks=Checks(attention=0.9, typical=10.0, kin=0.5, upright=0.7),
     ridge=2e-4,
     enclosed=0.0,
@@ -42,12 +45,15 @@ NETWORK = Balance(
     rules=Rules(shape=0.7, edges=0.5, palette=1.7, settled=6.0, change=1.4, sameness=2.5),
 )
 # A rule that a user has taught needs fewer checks, and they would overrule the user.
-NETWORK_AND_SURE = replace(NETWORK, checks=Checks(0.4, typical=5.0, kin=0.3), key_bias=-0.7)
+NETWORK_AND_SURE = replace(
+    NETWORK, threshold=0.6, checks=Checks(0.4, typical=5.0, kin=0.3), key_bias=-0.7
+)
 # Colour says far less about what a thing is, so motion must say more.
 PLAIN = replace(
     NETWORK,
     appearance=2.0,
     telling=False,
+    threshold=0.6,
     checks=Checks(),
     ridge=2e-3,
     enclosed=0.75,

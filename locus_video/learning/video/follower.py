@@ -30,7 +30,7 @@ from locus_video.learning.video.track import Track
 from locus_video.model.palette import Palette
 from locus_video.records import Floats
 
-PIXELS = 30_000  # for all of a frame's views together
+PIXELS = 22_000  # for all of a frame's views together
 MARGIN = 0.12
 LEAST_SIDE, MOST_ENLARGED = 10, 3  # a smaller object is enlarged, or the cut would smooth it away
 # A loose part joins a body within this share of its side. Among many movers it may be another.

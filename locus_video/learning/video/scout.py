@@ -164,7 +164,9 @@ class Scout:
             for sighting in sightings:
                 sighting.complete(changed)
         examples = ((sighting.look, *sighting.examples()) for sighting in sightings)
-        self.appearance = self._guess = Appearance.first_guess(examples)
+        self.appearance = self._guess = Appearance.first_guess(
+            examples, threshold=self._balance.threshold
+        )
         for _ in range(DISCOVERY_ROUNDS):
             self._segment(keys)
             self._teach(keys, 2)

@@ -22,7 +22,7 @@ from locus_video.model.glimpse import Glimpse, change_odds
 from locus_video.model.palette import Palette
 from locus_video.records import Floats, Mask
 
-PIXELS = 40_000
+PIXELS = 28_000
 WIDE_PATCHES = 420  # for a look at the whole picture
 COMPARABLE = 0.2  # under a moving camera, a mover counts from this share of the most prominent
 LIVELY = 0.15  # under a fixed one, from this mean motion

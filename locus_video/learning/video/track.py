@@ -10,11 +10,12 @@ from locus_video.inference.deformation import predict
 from locus_video.inference.instance import Instance
 from locus_video.learning.video.moments import Moment
 from locus_video.learning.video.trace import Patch, Trace
-from locus_video.model.pose import CANONICAL_PIXELS, Pose
+from locus_video.model.pose import Pose
 from locus_video.model.rules import Rules
 from locus_video.model.shape import INSIDE, SEEN, Template
 from locus_video.records import Floats
 
+CANONICAL_PIXELS = 80 * 80
 FORGET = 0.25  # of the class's statistics, per frame that shows them
 # The present pose becomes the neutral one past this shift in D, or below this overlap of grids.
 LONGEST_SHIFT, LEAST_OVERLAP = 10, 0.7
