@@ -39,10 +39,11 @@ def apply(matrix: Floats, points: Floats) -> Floats:
     return np.asarray(cv2.transform(rows, matrix[:2])).reshape(points.shape)
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=16)
 def pixel_grid(width: int, height: int) -> Floats:
     """Every pixel's own (x, y). The array is shared, so it is read-only."""
-    grid = np.dstack(np.meshgrid(np.arange(width), np.arange(height))).astype(np.float32)
+    grid = np.empty((height, width, 2), np.float32)
+    grid[..., 0], grid[..., 1] = np.arange(width), np.arange(height)[:, None]
     grid.flags.writeable = False
     return grid
 
@@ -88,10 +89,11 @@ def box_of(mask: Mask, placement: Floats) -> Box | None:
 
 def placed_box(box: Box, placement: Floats) -> Box:
     """The upright box around `box` after the affine `placement`."""
-    corners = np.array([(x, y) for x in box[::2] for y in box[1::2]])
-    placed = apply(placement, corners - 0.5) + 0.5
-    (left, top), (right, bottom) = placed.min(axis=0).tolist(), placed.max(axis=0).tolist()
-    return left, top, right, bottom
+    xs, ys = (
+        [a * (x - 0.5) + b * (y - 0.5) + c + 0.5 for x in box[::2] for y in box[1::2]]
+        for a, b, c in placement[:2].tolist()
+    )
+    return min(xs), min(ys), max(xs), max(ys)
 
 
 def union(boxes: Iterable[Box]) -> Box:
@@ -122,7 +124,13 @@ def surround(box: Box, share: float, size: Size, step: int = 1) -> Box:
 
 def part_boxes(mask: Mask, placement: Floats, fewest: int = 3) -> list[Box]:
     """The placed box of each connected part of `mask` that has `fewest` pixels or more."""
-    stats = cv2.connectedComponentsWithStats(mask.view(np.uint8))[2][1:].tolist()
+    left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
+    if not width:
+        return []
+    used = mask[top : top + height, left : left + width].view(np.uint8)
+    stats = (
+        cv2.connectedComponentsWithStats(used)[2][1:] + np.array([left, top, 0, 0, 0])
+    ).tolist()
     return [placed_box((x, y, x + w, y + h), placement) for x, y, w, h, n in stats if n >= fewest]
 
 

@@ -6,6 +6,8 @@ from locus_video.kernels.compile import kernel
 from locus_video.records import Floats, Image, Mask
 
 REACH = 2
+VOTERS = 32  # room for those within REACH, in whole vectors
+RED, GREEN, BLUE, ACROSS, DOWN, VOTE, OWNER, WEIGHT = range(8)
 
 
 @kernel
@@ -26,32 +28,52 @@ def follow_outline(
     rows, columns = owners.shape
     down, across = rows / out.shape[0], columns / out.shape[1]
     one, per_level, per_pixel = np.float32(1), np.float32(tolerance**-2), np.float32(spread**-2)
+    voters = np.zeros((WEIGHT + 1, VOTERS), np.float32)
     for row in range(rows):
         top, bottom = int(row / down + 0.5), int((row + 1) / down + 0.5)
         for column in range(columns):
             if not (band[row, column] or owners[row, column]):
                 continue
-            for y in range(top, bottom):
-                for x in range(int(column / across + 0.5), int((column + 1) / across + 0.5)):
-                    if not band[row, column]:
+            left, right = int(column / across + 0.5), int((column + 1) / across + 0.5)
+            if not band[row, column]:
+                for y in range(top, bottom):
+                    for x in range(left, right):
                         out[y, x] = owners[row, column]
-                        continue
+                continue
+            count, least, greatest = 0, 255, 0
+            for j in range(max(row - REACH, 0), min(row + REACH + 1, rows)):
+                for i in range(max(column - REACH, 0), min(column + REACH + 1, columns)):
+                    for c in range(3):
+                        voters[c, count] = small[j, i, c]
+                    voters[ACROSS, count], voters[DOWN, count] = i, j
+                    voters[VOTE, count], voters[OWNER, count] = (
+                        probability[j, i] - 0.5,
+                        owners[j, i],
+                    )
+                    if owners[j, i]:
+                        least, greatest = min(least, owners[j, i]), max(greatest, owners[j, i])
+                    count += 1
+            for k in range(count, VOTERS):
+                voters[VOTE, k] = 0
+            for y in range(top, bottom):
+                for x in range(left, right):
                     v, u = np.float32((y + 0.5) * down - 0.5), np.float32((x + 0.5) * across - 0.5)
-                    vote, strongest, owner = np.float32(0), np.float32(0), np.uint8(0)
-                    red, green, blue = image[y, x, 0], image[y, x, 1], image[y, x, 2]
-                    for j in range(max(row - REACH, 0), min(row + REACH + 1, rows)):
-                        for i in range(max(column - REACH, 0), min(column + REACH + 1, columns)):
-                            at = np.uint32(j), np.uint32(i)
-                            r = np.float32(red) - np.float32(small[at[0], at[1], 0])
-                            g = np.float32(green) - np.float32(small[at[0], at[1], 1])
-                            b = np.float32(blue) - np.float32(small[at[0], at[1], 2])
-                            dy, dx = np.float32(j) - v, np.float32(i) - u
-                            far = one + (dy * dy + dx * dx) * per_pixel
-                            far *= one + (r * r + g * g + b * b) * per_level
-                            weight = one / (far * far)
-                            vote += weight * (probability[at] - np.float32(0.5))
-                            weight *= np.float32(owners[at] > 0)
-                            owner = owners[at] if weight > strongest else owner
-                            strongest = weight if weight > strongest else strongest
-                    if vote > 0 and owner:
-                        out[y, x] = owner
+                    red, green = np.float32(image[y, x, 0]), np.float32(image[y, x, 1])
+                    blue, vote = np.float32(image[y, x, 2]), np.float32(0)
+                    for k in range(VOTERS):
+                        r, g = red - voters[RED, k], green - voters[GREEN, k]
+                        b, dx, dy = (
+                            blue - voters[BLUE, k],
+                            u - voters[ACROSS, k],
+                            v - voters[DOWN, k],
+                        )
+                        far = one + (dx * dx + dy * dy) * per_pixel
+                        far *= one + (r * r + g * g + b * b) * per_level
+                        voters[WEIGHT, k] = weight = one / (far * far)
+                        vote += weight * voters[VOTE, k]
+                    if vote <= 0 or not greatest:
+                        continue
+                    out[y, x], strongest = greatest, np.float32(0)
+                    for k in range(count if least < greatest else 0):
+                        if voters[OWNER, k] and voters[WEIGHT, k] > strongest:
+                            out[y, x], strongest = voters[OWNER, k], voters[WEIGHT, k]

@@ -37,8 +37,10 @@ def typical_colours(samples: Image, usable: Mask) -> Floats:
 
 
 @kernel
-def departure(plate: Floats, image: Image, gain: float, floor: float, darkest: float) -> Floats:
-    """Each pixel's distance from the plate, in units of its noise plus `floor`.
+def departure(
+    plate: Floats, image: Image, gain: float, floor: float, darkest: float, unseen: float
+) -> Floats:
+    """Each pixel's distance from the plate, in units of its noise plus `floor`, or `unseen`.
 
     Shade that leaves `darkest` of the light or more explains most of a loss of brightness.
     """
@@ -46,17 +48,19 @@ def departure(plate: Floats, image: Image, gain: float, floor: float, darkest: f
     out = np.empty((rows, columns), np.float32)
     scale, least, lowest = np.float32(gain), np.float32(floor), np.float32(darkest)
     for y in range(rows):
+        pixels, places = image[y].ravel(), plate[y].ravel()  # fixed strides let the loop vectorise
         for x in range(columns):
             both, theirs, ours = np.float32(0), np.float32(1), np.float32(1)
             for c in range(3):
-                seen, known = np.float32(image[y, x, c]), scale * plate[y, x, c]
+                seen, known = np.float32(pixels[3 * x + c]), scale * places[5 * x + c]
                 both, theirs, ours = both + seen * known, theirs + known * known, ours + seen * seen
             shade = min(max(both / theirs, lowest), np.float32(1))
             shade += np.float32(0.25) * (np.float32(1) - shade)
             squared = max(
                 ours - np.float32(2) * shade * both + shade * shade * theirs, np.float32(0)
             )
-            out[y, x] = np.sqrt(squared / np.float32(3)) / (plate[y, x, 3] + least)
+            distance = np.sqrt(squared / np.float32(3)) / (places[5 * x + 3] + least)
+            out[y, x] = distance if places[5 * x + 4] else np.float32(unseen)
     return out
 
 

@@ -65,9 +65,7 @@ class Plate:
         part[cv2.resize(where.view(np.uint8), part.shape[1::-1]) > 0, SEEN] = 0
 
     def _departure(self, image: Image, gain: float) -> Floats:
-        distance = departure(self._pixels, image, gain, NOISE_FLOOR, DARKEST_SHADE)
-        distance[self._pixels[..., SEEN] == 0] = THRESHOLD
-        return distance
+        return departure(self._pixels, image, gain, NOISE_FLOOR, DARKEST_SHADE, THRESHOLD)
 
     def _study_shade(self, image: Image, gain: float) -> Floats:
         changed = self._departure(image, gain) > THRESHOLD

@@ -212,7 +212,8 @@ def test_departure(rng):
     shade = np.clip(np.sum(image * known, axis=2) / np.sum(known**2, axis=2), 0.6, 1)
     rest = image - (0.25 + 0.75 * shade[..., None]) * known
     wanted = np.sqrt(np.mean(rest**2, axis=2)) / (plate[..., 3] + 2.0)
-    close(still.departure(plate, image, 1.1, 2.0, 0.6), wanted, 1e-2)
+    plate[2, 3, 4], wanted[2, 3] = 0, 3
+    close(still.departure(plate, image, 1.1, 2.0, 0.6, 3.0), wanted, 1e-2)
 
 
 def test_dimming(rng):

@@ -12,8 +12,8 @@ from locus_video.learning.video.sighting import Sighting
 from locus_video.model.glimpse import Glimpse
 from locus_video.records import Floats
 
-SHORTEST, LONGEST = 4, 30  # frames from one key frame to the next
-NEED = 60.0  # the summed misfit, in levels, that calls for a key frame
+SHORTEST, LONGEST = 5, 30  # frames from one key frame to the next
+NEED = 80.0  # the summed misfit, in levels, that calls for a key frame
 NEED_PER_STEP = 2.0
 STIRRING = 0.6  # the chance that full motion outside the mask is a part that the mask lacks
 PROOF = 0.15  # flow must remove this share of what it leaves, or nothing moved but the camera

@@ -107,8 +107,9 @@ def measured(frames: Iterable[Frame], guidance: Guidance) -> Iterator[Moment]:
 
 def _gain(image: Image) -> float:
     """Undoes a fade, which would hide edges and change every colour."""
-    highlight = np.percentile(image[::16, ::16], 99)
-    return float(np.clip(BRIGHT / (highlight + 1), 1, MOST_GAIN))
+    counts = np.cumsum(np.bincount(image[::16, ::16].ravel()))
+    highlight = int(np.searchsorted(counts, 0.99 * counts[-1]))
+    return min(max(BRIGHT / (highlight + 1), 1.0), MOST_GAIN)
 
 
 def _link(last: Moment, reference: Image, moment: Moment, meter: FlowMeter, onward: bool) -> None:

@@ -100,8 +100,12 @@ def _contrast(lab: Image, outline: Mask) -> float:
 def _agreement(then: Image, now: Image, where: Mask, seen: Mask) -> float:
     """The correlation of the gradients of `now` with those of `then`, as far as it was `seen`."""
     a, b = (
-        np.array([cv2.Sobel(lab, cv2.CV_32F, *axis)[where] for axis in ((1, 0), (0, 1))])
-        for lab in (then, now)
+        np.array(
+            [
+                cv2.copyTo(cv2.Sobel(lab, cv2.CV_32F, *axis), kept.view(np.uint8))
+                for axis in ((1, 0), (0, 1))
+            ]
+        )
+        for lab, kept in ((then, where & seen), (now, where))
     )
-    a *= seen[where, None]
     return float(np.vdot(a, b) / (np.linalg.norm(a) * np.linalg.norm(b) + 1))
