@@ -23,14 +23,12 @@ class Checks:
 
     It loses limbs, and a part in a new pose. The network's `attention` lifts them, and so does
     being `typical` of the object in this look. It learns a shadow or a reflection, but their kin
-    are ground and water, so the share `kin` comes from like patches. Both lie beneath the object,
-    so `upright` log-odds go from its lower edge to its upper one.
+    are ground and water, so the share `kin` comes from like patches.
     """
 
     attention: float = 0.5
     typical: float = 0.0
     kin: float = 0.0
-    upright: float = 0.0
 
 
 ATTENTIVE = Checks()
@@ -59,9 +57,6 @@ class Appearance:
         if checks.kin:
             among_kin = look.among_kin(np.clip(logits, -limit, limit), KIN_STEPS)
             logits += checks.kin * (among_kin - logits)
-        if checks.upright:
-            likely = np.pad(sigmoid(logits), ((2, 2), (0, 0)), mode="edge")
-            lift += checks.upright * (likely[4:] - likely[:-4])
         return np.clip(look.spread(logits + lift, view), -limit, limit)
 
     def lesson(self, look: Look, targets: Floats) -> Floats:

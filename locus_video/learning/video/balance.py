@@ -34,12 +34,12 @@ NETWORK = Balance(
     appearance=6.0,
     telling=True,
     threshold=0.8,  # a mask grows into a missing limb more easily than it sheds a wake
-    checks=Checks(attention=0.9, typical=10.0, kin=0.5, upright=0.7),
+    checks=Checks(attention=0.9, typical=10.0, kin=0.5),
     ridge=2e-4,
     enclosed=0.0,
     key_motion=2.0,
     key_bias=-1.0,
-    key_rules=Rules(shape=2.0, edges=0.0, palette=2.2, settled=6.0, change=1.0, sameness=1.2),
+    key_rules=Rules(shape=2.0, edges=0.0, palette=2.2, settled=6.0, change=1.5, sameness=1.2),
     motion=0.5,
     bias=0.0,
     rules=Rules(shape=0.7, edges=0.5, palette=1.7, settled=6.0, change=1.4, sameness=2.5),
@@ -57,9 +57,9 @@ PLAIN = replace(
     checks=Checks(),
     ridge=2e-3,
     enclosed=0.75,
-    key_motion=8.0,
-    key_bias=-3.0,
-    key_rules=replace(NETWORK.key_rules, shape=7.0, palette=1.7),
+    key_motion=6.0,
+    key_bias=-2.2,
+    key_rules=replace(NETWORK.key_rules, shape=9.0, palette=1.7, change=2.5, sameness=2.0),
 )
 # Unless the colours were learned from better evidence than flow: then a thing may be at rest.
 PLAIN_AND_SURE = replace(
@@ -69,7 +69,7 @@ PLAIN_AND_SURE = replace(
     ridge=5e-4,
     key_motion=2.0,
     key_bias=-0.7,
-    key_rules=replace(PLAIN.key_rules, shape=3.0),
+    key_rules=replace(NETWORK.key_rules, shape=3.0, palette=1.7),
 )
 
 
@@ -81,9 +81,9 @@ def for_fixed_camera(balance: Balance) -> Balance:
             appearance=2 * balance.appearance,
             key_motion=4.0,
             key_bias=-1.5,
-            key_rules=replace(balance.key_rules, shape=balance.key_rules.shape / 2),
+            key_rules=replace(balance.key_rules, shape=3.5),
         )
-    return replace(balance, checks=replace(balance.checks, upright=0.0), enclosed=0.0)
+    return replace(balance, threshold=PLAIN.threshold, enclosed=0.0)
 
 
 def balance_for(features: Features, settings: Settings, told: bool) -> Balance:
