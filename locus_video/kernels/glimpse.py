@@ -13,18 +13,26 @@ BLACK = 10  # levels added before a ratio, against noise in the dark
 
 @kernel
 def compare(
-    distance: Image, nearest: Image, rgb: Image, bounds: Image, covered: Mask, matrix: Floats
+    distance: Image,
+    nearest: Image,
+    rgb: Image,
+    bounds: Image,
+    covered: Mask,
+    matrix: Floats,
+    gain: float,
 ) -> None:
     """Lower each `distance` to that of its pixel from the `bounds` at its place under `matrix`.
 
     `bounds` holds the least, then the greatest colour around each place. Where the distance falls,
-    `nearest` becomes the colour midway between them.
+    `nearest` becomes the colour midway between them. The bounds are brightened by `gain` first.
     """
     rows, columns = covered.shape
     width = rgb.shape[1]
     places = np.empty(width, np.int32)
     ranges, hidden = bounds.reshape(-1, 6), covered.reshape(-1)
-    half, m = np.float32(0.5), matrix
+    half, m, lit = np.float32(0.5), matrix, np.empty(256, np.int32)
+    for level in range(256):
+        lit[level] = min(int(level * gain + 0.5), 255)
     for y in range(len(rgb)):
         down = np.float32(y)
         u0, v0, w0 = m[0, 1] * down + m[0, 2], m[1, 1] * down + m[1, 2], m[2, 1] * down + m[2, 2]
@@ -39,16 +47,16 @@ def compare(
             at = np.uint32(places[x])
             if places[x] < 0 or distance[y, x] == 0 or hidden[at]:
                 continue
-            red = _beyond(rgb[y, x, 0], ranges[at, 0], ranges[at, 3])
-            green = _beyond(rgb[y, x, 1], ranges[at, 1], ranges[at, 4])
-            blue = _beyond(rgb[y, x, 2], ranges[at, 2], ranges[at, 5])
+            red = _beyond(rgb[y, x, 0], lit[ranges[at, 0]], lit[ranges[at, 3]])
+            green = _beyond(rgb[y, x, 1], lit[ranges[at, 1]], lit[ranges[at, 4]])
+            blue = _beyond(rgb[y, x, 2], lit[ranges[at, 2]], lit[ranges[at, 5]])
             light = (red + 2 * green + blue) // 4
             squared = light * light + (red - green) ** 2 + (blue - light) ** 2
             found = min(int(np.sqrt(np.float32(squared))), UNSEEN - 1)
             if found < distance[y, x]:
                 distance[y, x] = found
                 for c in range(3):
-                    nearest[y, x, c] = (ranges[at, c] + ranges[at, c + 3]) // 2
+                    nearest[y, x, c] = (lit[ranges[at, c]] + lit[ranges[at, c + 3]]) // 2
 
 
 @inlined

@@ -14,6 +14,7 @@ from locus_video.records import Floats, Image, Mask
 
 PIXELS = 427 * 240
 COVERED = 0.15  # the probability of object from which a place shows no background
+SPARSE = 10  # pixels between samples
 SURE = 2.0  # log-odds
 FEWEST_SURE = 50  # pixels of background, without which the noise is unknown
 # Distances are noise up to this multiple of the background's at this rank, plus a floor.
@@ -61,7 +62,8 @@ def change_odds(
     distance, nearest = np.full(belief.shape, UNSEEN, np.uint8), np.empty_like(view.rgb)
     for each in glimpses if rules.change else ():
         matrix = (each.matrix @ view.placement).astype(np.float32)
-        compare(distance, nearest, view.rgb, each.bounds, each.covered, matrix)
+        gain = _exposure(view.rgb, each, matrix, belief)
+        compare(distance, nearest, view.rgb, each.bounds, each.covered, matrix, gain)
     outside, inside = (_counts_up_to(distance, layer) for layer in (belief < -SURE, belief > SURE))
     if outside[-1] < FEWEST_SURE:
         return 0.0
@@ -74,6 +76,17 @@ def change_odds(
     odds = cv2.LUT(distance, (rules.change * table).astype(np.float32))
     discount_shadows(odds, view.rgb, nearest)
     return cv2.blur(odds, (3, 3))
+
+
+def _exposure(rgb: Image, seen: Glimpse, matrix: Floats, belief: Floats) -> float:
+    """How much brighter the background is than it was `seen`, from a sparse sample."""
+    sparse = rgb[::SPARSE, ::SPARSE].copy()
+    distance, then = np.full(sparse.shape[:2], UNSEEN, np.uint8), np.empty_like(sparse)
+    matrix = matrix * np.array([SPARSE, SPARSE, 1], np.float32)
+    compare(distance, then, sparse, seen.bounds, seen.covered, matrix, 1.0)
+    usable = (distance < UNSEEN) & (belief[::SPARSE, ::SPARSE] < 0)
+    ratios = np.sort((sparse[usable, 1] + 1.0) / (then[usable, 1] + 1.0))
+    return float(ratios[len(ratios) // 2]) if len(ratios) > 10 else 1.0
 
 
 def _counts_up_to(distance: Image, where: Mask) -> Floats:

@@ -8,6 +8,7 @@ from conftest import texture
 
 from locus_video.features.view import View
 from locus_video.kernels import glimpse
+from locus_video.learning.video.prominence import choose
 from locus_video.model.glimpse import Glimpse, change_odds
 from locus_video.model.rules import Rules
 
@@ -43,6 +44,12 @@ def test_a_thin_leg_stands_out_and_the_ground_does_not(world):
     assert not odds[:, -PAN + 1 :].any()  # the camera had not seen it
 
 
+def test_a_change_of_exposure_is_no_change(world):
+    odds = odds_of(with_animal(world), (0.7 * world[:, : SIZE[0]]).astype(np.uint8))
+    assert odds[LEG].mean() > 1.5
+    assert np.median(odds[GROUND]) < -2
+
+
 def test_a_shadow_is_no_evidence_of_an_object(world):
     picture, shadow = with_animal(world), np.s_[82:92, 40:110]
     picture[shadow] = picture[shadow] * (0.42, 0.45, 0.5)
@@ -64,7 +71,8 @@ def test_glimpses_that_fit_nowhere_count_for_little(world):
 def test_compare():
     rng = np.random.default_rng(0)
     rgb, low = rng.integers(0, 256, (7, 9, 3), np.uint8), rng.integers(0, 180, (6, 8, 3), np.uint8)
-    bounds, covered = np.dstack([low, low + 70]), rng.random((6, 8)) < 0.2
+    low -= low % 8
+    bounds, covered = np.dstack([low, low + 16]), rng.random((6, 8)) < 0.2
     matrix = np.array([[0.9, 0.1, -0.73], [-0.1, 1.1, 0.31], [0.01, -0.004, 1]], np.float32)
     distance, nearest = rng.integers(0, 256, (7, 9), np.uint8), np.zeros_like(rgb)
     wanted, colours = distance.copy(), nearest.copy()
@@ -72,12 +80,13 @@ def test_compare():
         u, v, w = matrix @ (x, y, 1)
         i, j = round(u / w), round(v / w)
         if 0 <= i < 8 and 0 <= j < 6 and not covered[j, i]:
-            red, green, blue = rgb[y, x].astype(int) - rgb[y, x].clip(low[j, i], low[j, i] + 70)
+            lit = low[j, i].astype(int) * 5 // 4
+            red, green, blue = rgb[y, x].astype(int) - rgb[y, x].clip(lit, lit + 20)
             light = (red + 2 * green + blue) // 4
             found = min(int(np.linalg.norm([light, red - green, blue - light])), 254)
             if found < wanted[y, x]:
-                wanted[y, x], colours[y, x] = found, low[j, i] + 35
-    glimpse.compare(distance, nearest, rgb, bounds, covered, matrix)
+                wanted[y, x], colours[y, x] = found, lit + 10
+    glimpse.compare(distance, nearest, rgb, bounds, covered, matrix, 1.25)
     np.testing.assert_array_equal(distance, wanted)
     np.testing.assert_array_equal(nearest, colours)
 
@@ -93,3 +102,14 @@ def test_discount_shadows():
     wanted = odds - np.maximum(odds, 0) * dark / (1 + (tint / glimpse.TINT**2) ** 2)
     glimpse.discount_shadows(odds, rgb, lit)
     np.testing.assert_allclose(odds, wanted, atol=1e-4)
+
+
+def test_a_look_alike_at_rest_is_dropped_though_flow_stirs_it():
+    mask, change = np.zeros((20, 40), bool), np.full((20, 40), -2, np.float32)
+    mask[5:15, 3:13] = mask[5:15, 25:35] = True
+    change[:, :20] = 2
+    liveliness = np.full(mask.shape, 0.5, np.float32)
+    assert choose(mask, liveliness, "subject", None)[0].all()
+    kept, _ = choose(mask, liveliness, "subject", lambda: change)
+    assert kept[:, :20].all()
+    assert not kept[5:15, 25:35].any()

@@ -5,6 +5,7 @@ import pytest
 from conftest import read_video, write_video
 from plays import BLUE, ORANGE, SAND, Actor, Play, overlap, perform
 
+from locus_video import segment
 from locus_video.features.network_cache import graph_path
 from tools import datasets, scoring
 from tools.command import run_locus_video
@@ -103,3 +104,14 @@ def test_two_objects_keep_their_numbers_through_a_crossing(colour, pan):
         assert overlap(labels[-12:] == number, play.labels[-12:] == actor) > 0.8
     shots = (Shot(*pair, (1.0, 1.0)) for pair in zip(play.images, play.labels, strict=True))
     assert score_tracks(shots, map(boxes_in, labels))["IDF1"] > 85
+
+
+def test_a_live_camera_that_starts_to_pan_does_not_turn_the_scene_into_objects():
+    still, panning = (perform([WALKER], 30, pan) for pan in (0, 2))
+    world = perform([], 30, pan=2).images
+    images = [
+        np.where(on[..., None] > 0, image, world[0])
+        for image, on in zip(still.images, still.labels, strict=True)
+    ]
+    results = list(segment([*images[::-1], *panning.images], features="color", live=True))
+    assert overlap(labels_of(results[-10:]) > 0, panning.labels[-10:] > 0) > 0.75

@@ -6,6 +6,7 @@ from itertools import accumulate
 
 import numpy as np
 
+from locus_video.features.view import crop
 from locus_video.learning.video.cues import places_along
 from locus_video.learning.video.moments import Moment
 from locus_video.learning.video.sighting import Sighting
@@ -44,7 +45,11 @@ class Key:
         """None while no object is known here: one that was missed would pass for background."""
         if self.sighting is None or self.sighting.box is None:
             return None
-        return self._whole.behind(np.maximum(self.sighting.coarse, STIRRING * self.moment.motion))
+        covered, inner = np.ones_like(self.moment.motion), self.moment.inner  # bars cover it too
+        crop(covered, inner)[:] = crop(
+            np.maximum(self.sighting.coarse, STIRRING * self.moment.motion), inner
+        )
+        return self._whole.behind(covered)
 
     @cached_property
     def _whole(self) -> Glimpse:

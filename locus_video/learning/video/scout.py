@@ -53,6 +53,7 @@ class Scout:
         self._guidance = guidance
         self._hinted = [Key([moment], None) for moment in hinted]
         self.appearance = self._guess = None if guidance.chooses else guidance.appearance
+        self._wide: list[Key] = []  # a hinted frame again, as a whole
         self.window = Window()
         self.plate: Plate | None = None
         self._lessons: Floats | float = 0.0
@@ -150,6 +151,11 @@ class Scout:
     def _follow_hints(self) -> None:
         if chosen := [key for key in self._hinted if any(h.number for h in key.moment.hints)]:
             self._guess_from(chosen)
+            # A close look would never show the rule the other movers, which are background.
+            self._wide = [Key([key.moment], None) for key in chosen if key.moment.names_all][:1]
+            for key in self._wide:
+                self._aim(key, key.moment.picture_box, WIDE_PATCHES)
+            self._segment(self._wide)
             self._study_all()
 
     def _guess_from(self, keys: Sequence[Key]) -> None:
@@ -175,7 +181,7 @@ class Scout:
     def _study_all(self) -> None:
         for key in self._hinted:
             self._study(key)
-        self._teach(self._hinted, 2)
+        self._teach([*self._hinted, *self._wide], 2)
         # A hint says which object is meant, so study spreads from the first one.
         first = next((i for i, key in enumerate(self.keys) if key.moment.hints), 0)
         order = self.keys[first:] + self.keys[:first][::-1]
@@ -183,7 +189,7 @@ class Scout:
             self._study(key)
         self._teach(order, 2)
         self._segment(order[::-1])
-        self._teach([*order, *self._hinted], 2)
+        self._teach([*order, *self._hinted, *self._wide], 2)
 
     def _study(self, key: Key) -> None:
         """Look closely at where the object should be, and again if it turns out to be elsewhere."""
@@ -247,7 +253,7 @@ class Scout:
                 )
                 glimpses = [] if self._fixed else self.window.glimpses(key)
                 key.sighting.segment(
-                    self.appearance, self._balance, inherited, shape, glimpses, keep
+                    self.appearance, self._balance, inherited, shape, glimpses, keep, key.has_mover
                 )
 
     def _teach(self, keys: Sequence[Key], steps: int) -> None:
@@ -259,7 +265,7 @@ class Scout:
                 key.lesson = self.appearance.lesson(look, targets)
             own, told = (
                 [key.lesson for key in group if key.lesson is not None]
-                for group in (self.keys, self._hinted)
+                for group in (self.keys, self._hinted + self._wide)
             )
             total, count = sum(own, np.asarray(self._lessons, np.float32)), self._taught + len(own)
             if told:

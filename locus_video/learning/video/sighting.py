@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from copy import copy
+from functools import partial
 
 import cv2
 import numpy as np
@@ -10,13 +11,13 @@ from locus_video.features.contrast import enclosure
 from locus_video.features.looks import Eye
 from locus_video.features.view import View, shrink
 from locus_video.geometry import Box, box_of, resample, size_of
-from locus_video.inference.owners import beside
 from locus_video.inference.sweep import sweep
 from locus_video.kernels.logistic import sigmoid
 from locus_video.learning.video.balance import Balance
 from locus_video.learning.video.cues import Anchor, Keep
 from locus_video.learning.video.guidance import POINT_ODDS, hinted_examples, hinted_odds
 from locus_video.learning.video.moments import Moment
+from locus_video.learning.video.prominence import choose, liveliness_of
 from locus_video.model.appearance import Appearance
 from locus_video.model.glimpse import Glimpse, change_odds
 from locus_video.model.palette import Palette
@@ -24,12 +25,9 @@ from locus_video.records import Floats, Mask
 
 PIXELS = 28_000
 WIDE_PATCHES = 420  # for a look at the whole picture
-COMPARABLE = 0.2  # under a moving camera, a mover counts from this share of the most prominent
-LIVELY = 0.15  # under a fixed one, from this mean motion
-NEAR = 0.6  # of a hinted object's side
 SALIENT = 0.8  # attention, which averages 1
-INHERITED = 0.5  # what a neighbouring key frame's verdict adds to a mover's prominence
 FAINT_TARGET = 0.5
+RECOGNISED = 0.5  # the log-odds that one patch of a subject at rest must reach
 
 
 class Sighting:
@@ -93,51 +91,32 @@ class Sighting:
         shape: Floats,
         glimpses: Sequence[Glimpse],
         keep: Keep,
+        has_mover: bool,
     ) -> None:
         """Find the mask. `inherited` is the `vigour` of the neighbouring key frames' objects, and
         `shape` the log-odds from their masks.
         """
         seen = appearance.odds(self.look, self.view, balance.appearance, balance.checks)
+        if keep == "subject" and not has_mover and appearance.logits(self.look).max() < RECOGNISED:
+            seen -= 2 * balance.appearance  # or whatever is most like it would stand in for it
         seen = np.clip(seen + self._told, -2 * balance.appearance - 4, 2 * balance.appearance + 4)
         evidence = seen + balance.key_motion * self._motion + balance.key_bias
         evidence += self.view.read(shape)
         evidence += change_odds(self.view, glimpses, evidence, balance.key_rules)
         posterior = sweep(self.view, self._components, evidence, balance.key_rules).posterior
-        moving = self.moment.motion * self.moment.clarity
+        liveliness = self.view.read(liveliness_of(self.moment, inherited, keep))
         if keep == "hinted":
-            liveliness = self.view.read(
-                0.01 * (1 + moving) + inherited + moving * _around(inherited)
-            )
             liveliness += np.greater(self._told, 1)
-        else:
-            liveliness = self.view.read(moving + INHERITED * inherited)
-        count, parts = cv2.connectedComponents(posterior.mask.view(np.uint8))
-        if count > 2 and glimpses and keep == "subject":
-            # Flow is noisy, but a look-alike at rest matches its own place in other frames.
-            bare = [each.behind(np.zeros((1, 1), np.float32)) for each in glimpses]
-            changed = change_odds(self.view, bare, evidence, balance.key_rules)
-            liveliness *= 0.05 + np.clip(changed, 0, 1)
-        prominence = np.bincount(parts.ravel(), (liveliness * posterior.mask).ravel())
-        if keep == "every mover":
-            wanted = prominence >= LIVELY * np.bincount(parts.ravel())
-        elif keep == "hinted":  # each hinted object counts, whatever its size
-            wanted = prominence >= np.minimum(
-                COMPARABLE * prominence.max(), 0.5 * np.bincount(parts.ravel())
-            )
-        else:
-            wanted = (
-                prominence >= (0 if keep == "every likeness" else COMPARABLE) * prominence.max()
-            )
-        kept = wanted[np.asarray(parts, np.intp)] | ~posterior.mask
+        bare = (each.behind(np.zeros((1, 1), np.float32)) for each in glimpses)
+        change = partial(change_odds, self.view, bare, evidence, balance.key_rules)
+        kept, vigour = choose(posterior.mask, liveliness, keep, change if glimpses else None)
         self.mask = posterior.mask & kept
         self._seen = np.where(kept, seen, -np.abs(seen))
         self._probability = posterior.probability * kept
         self.box = box_of(self.mask, self.view.placement)
         to_view = np.linalg.inv(self.view.onto(self.coarse))
         self.coarse = resample(self._probability, to_view, size_of(self.coarse), 0.0)
-        mean = prominence[wanted].sum() / max(1, np.count_nonzero(self.mask))
-        lasting = keep in ("hinted", "every mover") and mean > 0.2
-        self.vigour = self.coarse * (1.0 if lasting else min(float(mean), 1.0))
+        self.vigour = self.coarse * vigour
 
     def examples(self) -> tuple[Floats, Floats]:
         """Each patch's weight as object and as background, before any mask is known."""
@@ -162,11 +141,6 @@ class Sighting:
 
     def anchor(self) -> Anchor:
         return Anchor(self.view, self._planes, self._seen, self._probability, self.coarse)
-
-
-def _around(inherited: Floats) -> Mask:
-    """A part that comes out from behind something is near the rest."""
-    return beside(inherited > 0.5, NEAR)
 
 
 def unwanted_looks(hinted: Sequence[Moment], eye: Eye) -> Appearance | None:
