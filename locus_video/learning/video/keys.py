@@ -16,6 +16,7 @@ from locus_video.records import Floats
 SHORTEST, LONGEST = 5, 30  # frames from one key frame to the next
 NEED = 80.0  # the summed misfit, in levels, that calls for a key frame
 NEED_PER_STEP = 2.0
+CALM = 10.0  # the misfit per frame, in levels, that fine detail alone can leave
 STIRRING = 0.6  # the chance that full motion outside the mask is a part that the mask lacks
 PROOF = 0.15  # flow must remove this share of what it leaves, or nothing moved but the camera
 
@@ -39,6 +40,12 @@ class Key:
         cameras = list(accumulate(onward, np.matmul, initial=np.eye(3)))
         self.camera_before, *self.cameras = cameras[::-1]
         self.has_mover = shows_a_mover(stretch)
+
+    @property
+    def is_calm(self) -> bool:
+        """Whether the camera explains all. In a blur, flow fails to prove a mover that is there."""
+        by_camera = np.mean([_misfits(moment)[0] for moment in self.stretch])
+        return not self.has_mover and bool(by_camera < CALM)
 
     @property
     def glimpse(self) -> Glimpse | None:

@@ -253,7 +253,7 @@ class Scout:
                 )
                 glimpses = [] if self._fixed else self.window.glimpses(key)
                 key.sighting.segment(
-                    self.appearance, self._balance, inherited, shape, glimpses, keep, key.has_mover
+                    self.appearance, self._balance, inherited, shape, glimpses, keep, key.is_calm
                 )
 
     def _teach(self, keys: Sequence[Key], steps: int) -> None:

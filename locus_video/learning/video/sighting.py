@@ -27,7 +27,7 @@ PIXELS = 28_000
 WIDE_PATCHES = 420  # for a look at the whole picture
 SALIENT = 0.8  # attention, which averages 1
 FAINT_TARGET = 0.5
-RECOGNISED = 0.5  # the log-odds that one patch of a subject at rest must reach
+RECOGNISED = -1.0  # the log-odds that one patch of a subject at rest must reach
 
 
 class Sighting:
@@ -91,13 +91,13 @@ class Sighting:
         shape: Floats,
         glimpses: Sequence[Glimpse],
         keep: Keep,
-        has_mover: bool,
+        is_calm: bool,
     ) -> None:
         """Find the mask. `inherited` is the `vigour` of the neighbouring key frames' objects, and
         `shape` the log-odds from their masks.
         """
         seen = appearance.odds(self.look, self.view, balance.appearance, balance.checks)
-        if keep == "subject" and not has_mover and appearance.logits(self.look).max() < RECOGNISED:
+        if keep == "subject" and is_calm and appearance.logits(self.look).max() < RECOGNISED:
             seen -= 2 * balance.appearance  # or whatever is most like it would stand in for it
         seen = np.clip(seen + self._told, -2 * balance.appearance - 4, 2 * balance.appearance + 4)
         evidence = seen + balance.key_motion * self._motion + balance.key_bias
