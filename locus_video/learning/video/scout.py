@@ -22,7 +22,13 @@ from locus_video.learning.video.key_shape import shape_odds
 from locus_video.learning.video.keys import Key
 from locus_video.learning.video.moments import Moment
 from locus_video.learning.video.sighting import WIDE_PATCHES, Sighting, unwanted_looks
-from locus_video.learning.video.stillness import camera_is_fixed, ever_changed, gauge, plate_of
+from locus_video.learning.video.stillness import (
+    camera_is_fixed,
+    ever_changed,
+    ever_moved,
+    gauge,
+    plate_of,
+)
 from locus_video.learning.video.window import Window
 from locus_video.model.appearance import Appearance
 from locus_video.model.plate import Plate
@@ -100,10 +106,11 @@ class Scout:
         """Take stock of the whole window. `afresh` distrusts what motion has taught so far."""
         size = size_of(self.keys[0].moment.frame.image)
         small, earlier, self._gauge = fit_pixels(size, GAUGE_PIXELS), self._gauge, None
+        moved = ever_moved(self.keys) if fixed and not earlier else None
         if fixed:
             self._gauge = plate_of(self.keys, small, earlier)
             for key in () if earlier else self.keys:
-                gauge(key, self._gauge, trusted=False)
+                gauge(key, self._gauge, trusted=False, moved=moved)
         if not self._reviewed:
             self._unwanted = unwanted_looks([key.moment for key in self._hinted], self._eye)
         if self._guidance.chooses:
@@ -118,7 +125,7 @@ class Scout:
         if self._gauge and not earlier:  # the objects are known now, and can be left out of it
             self._gauge = plate_of(self.keys, small)
             for key in self.keys:
-                gauge(key, self._gauge)
+                gauge(key, self._gauge, moved=moved)
             self._segment(self.keys)
         self.plate = (self.plate or plate_of(self.keys, size)) if self._fixed else None
 

@@ -18,6 +18,7 @@ CREEP = 0.2  # flow pixels per frame
 PLATE_SAMPLES = 15
 SURE = 0.6  # change beyond the noise that counts as full motion
 GAP = 31  # flow pixels
+MOVED = 0.1  # in the logarithm of a pixel's ratio to its surroundings
 STIRRED = 8  # levels
 FEWEST_CHANGED = 6  # flow pixels
 
@@ -71,11 +72,20 @@ def ever_changed(keys: Sequence[Key]) -> Floats:
     return cv2.morphologyEx(changed, cv2.MORPH_CLOSE, np.ones((GAP, GAP))).astype(np.float32)
 
 
-def gauge(key: Key, plate: Plate, trusted: bool = True) -> None:
+def ever_moved(keys: Sequence[Key]) -> Floats:
+    """1 near where detail has ever moved. A new exposure changes whites, but moves nothing."""
+    logs = (np.log(key.moment.grey + np.float32(30)) for key in keys)
+    spread = np.ptp([each - cv2.blur(each, (5, 5)) for each in logs], axis=0)
+    moved = (spread > 2 * np.median(spread) + MOVED).view(np.uint8)
+    return cv2.dilate(moved, np.ones((GAP, GAP), np.uint8)).astype(np.float32)
+
+
+def gauge(key: Key, plate: Plate, trusted: bool = True, moved: Floats | None = None) -> None:
     """Measure the key frame's motion as change from a plate, which is far sharper than flow.
 
     Faint change counts too, for a body that only sways. A plate that is not `trusted` may hold a
     resting object, whose place would seem to move, so change counts only near present movement.
+    It counts only where something has `moved`, if that is given.
     """
     moment = key.moment = copy(key.moment)
     change = np.minimum(plate.change(shrink(moment.frame.image, plate.size)), 2)
@@ -88,6 +98,8 @@ def gauge(key: Key, plate: Plate, trusted: bool = True) -> None:
         for other in key.stretch[-4:-1]:
             stirred |= cv2.absdiff(other.grey, moment.grey) > STIRRED
         change *= cv2.dilate(stirred, np.ones((9, 9), np.uint8)) if len(key.stretch) > 1 else 0.5
+    if moved is not None:
+        change *= moved
     key.has_mover = bool(np.count_nonzero(change > 1.5) >= FEWEST_CHANGED)
     moment.motion = np.clip((change - noise) / SURE, 0, 1)
     moment.clarity = 1.0
