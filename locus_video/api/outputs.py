@@ -25,6 +25,7 @@ from locus_video.media.video_writer import VideoWriter
 from locus_video.records import Frame, Result, Size
 from locus_video.render.views import Painter
 from locus_video.settings import Method
+from locus_video.stages import single_threaded_libraries
 
 if TYPE_CHECKING:  # imported where they are used, since they would slow every run's start
     from locus_video.api.photos.methods import Way
@@ -168,7 +169,8 @@ class Outputs:
             return
         draft, exemplars, way = self._model
         try:
-            file = way.learn_frames(exemplars.examples, eye)
+            with single_threaded_libraries():
+                file = way.learn_frames(exemplars.examples, eye)
         except NothingFound:
             self._staging.discard(draft)
             message = f"no object was found, so {draft.name} was not written."

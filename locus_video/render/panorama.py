@@ -9,6 +9,7 @@ from locus_video.geometry import apply, fit_pixels, rescaling, size_of
 from locus_video.media.scaling import resized, sampled
 from locus_video.records import Floats, Image, Size
 from locus_video.render.inpaint import smooth_fill
+from locus_video.spacing import Thinned
 
 TILE_PIXELS, PANORAMA_PIXELS = 800 * 450, 1400 * 600
 MOST_TILES = 24
@@ -31,35 +32,33 @@ class Panorama:
 
     def __init__(self) -> None:
         self.to_ground: Floats = np.eye(3)
-        self._tiles: list[_Tile] = []
-        self._count, self._spacing = 0, 1
+        self._tiles: Thinned[_Tile] = Thinned(MOST_TILES)
 
     def add(self, image: Image, labels: Image, camera: Floats) -> None:
-        size = size_of(image)
-        moved = self.to_ground @ _way_back(camera, size)
+        moved = self.to_ground @ _way_back(camera, size_of(image))
         if 1e-3 < np.linalg.det(moved) < 1e3:
             self.to_ground = moved
-        if self._count % self._spacing == 0:
-            small = fit_pixels(size, TILE_PIXELS)
-            to_ground = self.to_ground @ rescaling(small, size)
-            self._tiles.append(_Tile(resized(image, small), sampled(labels, small), to_ground))
-            if len(self._tiles) > MOST_TILES:
-                self._tiles, self._spacing = self._tiles[::2], 2 * self._spacing
-        self._count += 1
+        self._tiles.offer(lambda: self._tile(image, labels))
+
+    def _tile(self, image: Image, labels: Image) -> _Tile:
+        small = fit_pixels(size_of(image), TILE_PIXELS)
+        to_ground = self.to_ground @ rescaling(small, size_of(image))
+        return _Tile(resized(image, small), sampled(labels, small), to_ground)
 
     def picture(self) -> tuple[Image, Floats]:
         """Return the picture, and the matrix from the ground to it.
 
         A pixel comes from the frame in which it is far from the objects and the border.
         """
-        corners = np.vstack([apply(t.to_ground, _corners(size_of(t.image))) for t in self._tiles])
+        tiles = self._tiles.items
+        corners = np.vstack([apply(t.to_ground, _corners(size_of(t.image))) for t in tiles])
         low, extent = corners.min(axis=0), np.ptp(corners, axis=0) + 1
-        size = fit_pixels(extent, PANORAMA_PIXELS, 1 / np.hypot(*self._tiles[0].to_ground[0, :2]))
+        size = fit_pixels(extent, PANORAMA_PIXELS, 1 / np.hypot(*tiles[0].to_ground[0, :2]))
         zoom = size[0] / extent[0]
         from_ground = np.array([[zoom, 0, -zoom * low[0]], [0, zoom, -zoom * low[1]], [0, 0, 1]])
 
         picture, best = np.zeros((*size[::-1], 3), np.uint8), np.zeros(size[::-1], np.float32)
-        for tile in self._tiles:
+        for tile in tiles:
             matrix = (from_ground @ tile.to_ground)[:2]
             worth = cv2.warpAffine(_clearance(tile.objects), matrix, size, flags=cv2.INTER_NEAREST)
             warped = cv2.warpAffine(tile.image, matrix, size, borderMode=cv2.BORDER_REPLICATE)

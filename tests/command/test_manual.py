@@ -98,7 +98,6 @@ def lay_out_inputs(page):
 
 
 @pytest.mark.filterwarnings("error:.* failed:locus_video.LocusWarning")  # a video of a batch
-@pytest.mark.filterwarnings("ignore:__array__ implementation")  # in pycocotools' decoder
 @pytest.mark.parametrize("page", [page for page in PAGES if fences(page)], ids=lambda p: p.name)
 def test_a_page_runs(page, stand_ins, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(stand_ins, tmp_path / "work"))

@@ -57,7 +57,6 @@ def test_motmetrics_reads_the_text(command, clip, labels):
     assert boxes.to_numpy().tolist() == list(true_boxes(labels))
 
 
-@pytest.mark.filterwarnings("ignore:__array__ implementation")  # in pycocotools' decoder
 def test_pycocotools_reads_the_json(command, clip, labels):
     command(clip.video, "--tracks", "t.json", "--from-masks", "given", "--start", 0.08)
     coco = COCO("t.json")

@@ -9,6 +9,8 @@ from conftest import read_video, write_pictures, write_video
 from plays import BLUE, ORANGE, Actor, overlap, perform
 
 import locus_video
+from locus_video.features.network_cache import graph_path
+from tools.datasets import SAMPLES, read_mask
 
 WALKER = Actor(ORANGE, [(0, 40, 50), (23, 170, 76)], radius=24)
 
@@ -40,6 +42,16 @@ def test_a_class_from_video_is_found_in_a_photo(command, from_video):
     PIL.Image.fromarray(play.images[0]).save("photo.png")
     assert command("apply", from_video, "photo.png", "--masks", "masks")[0] == 0
     assert overlap(np.array(read_video(Path("masks"))) > 0, play.labels == 1) > 0.85
+
+
+@pytest.mark.skipif(not graph_path().is_file(), reason="the network has not been downloaded")
+def test_eight_frames_teach_the_network_a_class(tmp_path):
+    model, foxes = tmp_path / "fox.npz", SAMPLES / "foxes"
+    locus_video.split(SAMPLES / "fox/video.mp4", save_model=model, features="dino", end=1)
+    with np.load(model) as arrays:
+        assert arrays["object"][..., 0].max() == 8
+    [found] = locus_video.apply(model, foxes / "images/fox-01.jpg")
+    assert overlap([found.mask], [read_mask(foxes / "truth/fox-01.png")[0]]) > 0.8
 
 
 @pytest.mark.parametrize("teacher", ["from_video", "from_photos"])

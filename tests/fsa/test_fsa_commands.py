@@ -14,8 +14,6 @@ from locus_video import LocusError, PhotoResult
 from tools.datasets import SAMPLES, read_mask
 from tools.metrics import jaccard
 
-pytestmark = pytest.mark.filterwarnings("ignore:__array__ implementation")  # in pycocotools
-
 FOXES, TRUTH = SAMPLES / "foxes" / "images", SAMPLES / "foxes" / "truth"
 # Learned from FOXES with --method fsa --plain --truth TRUTH.
 KEPT = Path(__file__).parent / "plain-foxes-version-1.npz"

@@ -17,8 +17,6 @@ from locus_video.model.class_model import ClassModel
 from locus_video.model.file import MOST_BYTES, VERSION
 from tools.metrics import jaccard
 
-pytestmark = pytest.mark.filterwarnings("ignore:__array__ implementation")  # in pycocotools
-
 # Each was learned from drawn_classes.BOOTS, with `--features color --parts 2`, and then
 # had its maps rounded to keep the file small.
 KEPT = Path(__file__).parent / "models"

@@ -19,8 +19,6 @@ from locus_video.api.photos import learn as learning
 from locus_video.cli import main
 from tools.metrics import jaccard
 
-pytestmark = pytest.mark.filterwarnings("ignore:__array__ implementation")  # in pycocotools
-
 Run = Callable[..., tuple[int, list[list[str]], str]]
 COLOR = "--features", "color"
 

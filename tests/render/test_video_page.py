@@ -84,7 +84,7 @@ def test_a_long_run_keeps_a_bounded_journal(monkeypatch):
     page = video_page(kept, "a", 900, 81)
     assert len(kept.lives) <= journal.MOST_OBJECTS + 1
     assert len(kept.shots) == journal.MOST_SHOTS
-    assert 25 <= len(kept.lives[99].samples) <= 50
+    assert 25 <= len(kept.lives[99].samples.items) <= 50
     assert "The 24 that were seen longest" in page
 
 

@@ -4,8 +4,6 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from locus_video.api.options import PathName, Progress, checked_settings, require
 from locus_video.api.photos.methods import WAYS
 from locus_video.api.photos.outputs import PhotoOutputs, Wanted, Written, require_suffix
@@ -20,6 +18,7 @@ from locus_video.media.photo_masks import find_truths, read_truth
 from locus_video.media.staging import Staging, writing
 from locus_video.records import Image, Mask
 from locus_video.settings import MOST_PARTS, Features, Method, Term
+from locus_video.spacing import spread
 from locus_video.stages import single_threaded_libraries
 
 # More would barely change the class. The others are only segmented, so memory stays bounded.
@@ -113,6 +112,5 @@ def _chosen(photos: list[PhotoFile], truths: Mapping[PhotoFile, Path]) -> list[P
     """The photos to learn from: first those with a true mask, and spread evenly over the list."""
     chosen: set[PhotoFile] = set()
     for group in (list(truths), [photo for photo in photos if photo not in truths]):
-        count = min(len(group), MOST_STUDIED - len(chosen))
-        chosen.update(group[i] for i in np.arange(count) * len(group) // max(count, 1))
+        chosen.update(spread(group, MOST_STUDIED - len(chosen)))
     return [photo for photo in photos if photo in chosen]

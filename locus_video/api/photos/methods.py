@@ -1,12 +1,11 @@
 """The one place that chooses between methods. All else about photos is the same for each."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from locus_video.api.exemplars import MOST_EXAMPLES
 from locus_video.features.looks import Eye
 from locus_video.fsa.finder import FactoredFinder
 from locus_video.fsa.learner import learn_factors
@@ -19,8 +18,13 @@ from locus_video.model.class_model import ClassModel
 from locus_video.model.file import DamagedModel, ModelFile, damaged
 from locus_video.model.shape import EDGE, INSIDE, SEEN, mean_of
 from locus_video.settings import Method, Settings
+from locus_video.spacing import spread
 
 Share = Callable[[float], None]
+
+# Each costs two looks by the network, and the frames between are near copies to it. Weaker
+# features are cheap, and need every frame to make the shape sure.
+NETWORK_FRAMES = 8
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,7 @@ class Way:
 
     learn: Callable[[Iterable[Example], Eye, Settings, int, Share], tuple[ModelFile, list[Finding]]]
     open: Callable[[ModelFile], Learned]
-    learn_frames: Callable[[Iterable[Example], Eye], ModelFile]
+    learn_frames: Callable[[Sequence[Example], Eye], ModelFile]
     frames: int
 
 
@@ -77,8 +81,9 @@ def _open_locus(file: ModelFile) -> Learned:
     return Learned(file, portrait, lambda eye, settings: ClassFinder(model, eye, settings))
 
 
-def _locus_of_frames(frames: Iterable[Example], eye: Eye) -> ModelFile:
-    return learn_class(frames, eye)[0].to_file()
+def _locus_of_frames(frames: Sequence[Example], eye: Eye) -> ModelFile:
+    studied = spread(frames, NETWORK_FRAMES) if eye.features == "dino" else frames
+    return learn_class(studied, eye)[0].to_file()
 
 
 def _learn_fsa(
@@ -104,12 +109,12 @@ def _open_fsa(file: ModelFile) -> Learned:
     )
 
 
-def _fsa_of_frames(frames: Iterable[Example], eye: Eye) -> ModelFile:
+def _fsa_of_frames(frames: Sequence[Example], eye: Eye) -> ModelFile:
     return learn_factors(frames, eye)[0].as_sequence().to_file()
 
 
 WAYS: dict[Method, Way] = {
-    "locus": Way(_learn_locus, _open_locus, _locus_of_frames, MOST_EXAMPLES),
+    "locus": Way(_learn_locus, _open_locus, _locus_of_frames, 24),
     # A stride takes a dozen frames to show as a loop.
-    "fsa": Way(_learn_fsa, _open_fsa, _fsa_of_frames, 4 * MOST_EXAMPLES),
+    "fsa": Way(_learn_fsa, _open_fsa, _fsa_of_frames, 96),
 }

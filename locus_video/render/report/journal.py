@@ -1,15 +1,17 @@
 """Keeps what the page about a video needs, in memory that does not grow with the video."""
 
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
 from locus_video.geometry import apply, fit_pixels, size_of
-from locus_video.records import Floats, Frame, Result, Size
+from locus_video.records import Floats, Frame, Result, Size, TrackedObject
 from locus_video.render.overlay import draw_objects
 from locus_video.render.panorama import Panorama
 from locus_video.render.report.page import data_uri
 from locus_video.render.scene import make_scene
+from locus_video.spacing import Thinned
 
 MOST_OBJECTS, MOST_SHOTS, MOST_DOUBTS = 24, 6, 8
 MOST_SAMPLES = 4000  # of one object's path
@@ -19,17 +21,19 @@ THUMBNAIL_PIXELS = 420 * 236
 
 @dataclass
 class Life:
-    """One object. A sample is a time and a place on its shot's ground, every `spacing` frames."""
+    """One object. A sample is a time and a place on its shot's ground."""
 
     id: int
     shot: int
     first: float
     last: float = 0.0
-    frames: int = 0
     confidence_sum: float = 0.0
     shape: Floats | None = None
-    spacing: int = 1
-    samples: list[tuple[float, float, float]] = field(default_factory=list)
+    samples: Thinned[Floats] = field(default_factory=lambda: Thinned(MOST_SAMPLES))
+
+    @property
+    def frames(self) -> int:
+        return self.samples.offered
 
 
 @dataclass(frozen=True)
@@ -85,13 +89,8 @@ class Journal:
     def _note_lives(self, result: Result, to_ground: Floats) -> None:
         for found in result.objects:
             life = self.lives.setdefault(found.id, Life(found.id, result.shot, result.time))
-            if life.frames % life.spacing == 0:
-                x, y = apply(to_ground, np.array(found.center)).tolist()
-                life.samples.append((result.time, x, y))
-                if len(life.samples) > MOST_SAMPLES:
-                    life.samples, life.spacing = life.samples[::2], 2 * life.spacing
+            life.samples.offer(partial(_sample, result.time, found, to_ground))
             life.last, life.shape = result.time, found.shape
-            life.frames += 1
             life.confidence_sum += found.confidence
         absent = [life for life in self.lives.values() if life.last < result.time]
         for life in sorted(absent, key=lambda life: -life.frames)[MOST_OBJECTS:]:
@@ -111,3 +110,7 @@ class Journal:
         draw_objects(canvas, scene)
         doubt = Doubt(found.confidence, result.index, result.time, found.id, data_uri(canvas))
         self.doubts = [*(other for other in self.doubts if other not in rivals), doubt]
+
+
+def _sample(time: float, found: TrackedObject, to_ground: Floats) -> Floats:
+    return np.append(time, apply(to_ground, np.array(found.center)))

@@ -56,7 +56,7 @@ def video_page(journal: Journal, title: str, frames: int, objects: int) -> str:
 
 
 def _portrait(life: Life, from_ground: Floats, begin: float, length: float) -> _Portrait:
-    samples = np.array(life.samples)
+    samples = np.array(life.samples.items)
     steps = np.diff(samples[:, 0])
     longest = max(LONGEST_BRIDGED_GAP, 3 * float(np.median(steps))) if len(steps) else 0.0
     runs = np.split(samples, np.flatnonzero(steps > longest) + 1)
