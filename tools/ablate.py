@@ -13,6 +13,7 @@ from locus_video.settings import TERMS, Term
 from tools import arguments, datasets, scoring
 from tools.command import run_locus_video, scratch_folder
 from tools.datasets import Case
+from tools.tables import print_head, print_row
 
 ROWS: dict[str, tuple[Term, ...]] = {
     **{term: (term,) for term in TERMS},
@@ -36,28 +37,23 @@ def measure(clips: Sequence[Case], options: Sequence[str]) -> tuple[float, float
 @arguments.folder
 @arguments.only
 @arguments.split
-@click.option(
-    "--rows",
-    metavar="A,B",
-    callback=arguments.comma_list,
-    help=f"Some of {', '.join(ROWS)}. The last is shape, edges and deformation together.",
+@arguments.names(
+    "--rows", f"Some of {', '.join(ROWS)}. The last is shape, edges and deformation together.", ROWS
 )
 @arguments.passed_on
 def main(
     folder: Path, only: list[str], split: str | None, rows: list[str], options: tuple[str, ...]
 ) -> None:
-    arguments.check_rows(rows, ROWS)
     clips = datasets.find_clips(folder, only, split)
     measure(clips[:1], options)  # or the first row would pay for compiling and downloading
     full_j, full_cpu = measure(clips, options)
-    click.echo("| switched off | J | J lost | CPU ms per frame | CPU ms saved |")
-    click.echo("|---|---:|---:|---:|---:|")
-    click.echo(f"| nothing | {full_j:.1f} | | {full_cpu:.1f} | |")
+    print_head(["switched off", "J", "J lost", "CPU ms per frame", "CPU ms saved"])
+    print_row(["nothing", f"{full_j:.1f}", "", f"{full_cpu:.1f}", ""])
     for row in rows or ROWS:
         switches = [f"--without={term}" for term in ROWS[row]]
         j, cpu = measure(clips, [*options, *switches])
-        figures = " | ".join(f"{figure:.1f}" for figure in (j, full_j - j, cpu, full_cpu - cpu))
-        click.echo(f"| {', '.join(ROWS[row])} | {figures} |")
+        figures = j, full_j - j, cpu, full_cpu - cpu
+        print_row([", ".join(ROWS[row]), *(f"{figure:.1f}" for figure in figures)])
 
 
 if __name__ == "__main__":

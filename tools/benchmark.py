@@ -6,8 +6,7 @@ another job, is timed only without them. The command's time includes its start-u
 does not. `tools.benchmark_all` times every other job.
 """
 
-import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
@@ -23,11 +22,9 @@ from tools import arguments
 from tools.command import run_locus_video, scratch_folder
 from tools.datasets import read_bgr
 from tools.encoding import write_h264
-from tools.peers import flow_grabcut
+from tools.yardsticks import flow_grabcut_seconds, seconds_for, transcode_seconds
 
 LOOP_FRAMES = 120
-PEER_PAIRS = 24  # the peer is slow, and keeps no state that a longer run would change
-PRESET = "veryfast"
 
 
 def load_loop(video: Path, height: int) -> list[Image]:
@@ -41,38 +38,15 @@ def load_loop(video: Path, height: int) -> list[Image]:
     return forwards + forwards[::-1]
 
 
-def two_panes(clip: Path) -> Iterator[av.VideoFrame]:
-    """Each frame beside itself, never leaving YUV: the least that a layers video can cost."""
-    with av.open(str(clip)) as container:
-        stream = container.streams.video[0]
-        stream.cctx.thread_type = "AUTO"
-        for frame in container.decode(stream):
-            planes = frame.to_ndarray()
-            luma = planes[: frame.height]
-            chroma = planes[frame.height :].reshape(-1, frame.width // 2)
-            doubled = [np.tile(plane, 2).reshape(-1, 2 * frame.width) for plane in (luma, chroma)]
-            yield av.VideoFrame.from_ndarray(np.vstack(doubled), format="yuv420p")
-
-
-def seconds_for(job: Callable[[], object]) -> float:
-    began = time.perf_counter()
-    job()
-    return time.perf_counter() - began
-
-
 def time_command(clip: Path, frames: int, options: Sequence[str]) -> dict[str, float]:
-    pairs = min(PEER_PAIRS, frames - 1)
     with scratch_folder() as scratch:
         cost = run_locus_video(clip, scratch / "layers.mp4", *options)
-        transcode = seconds_for(
-            lambda: write_h264(scratch / "bare.mp4", two_panes(clip), PRESET, 23)
-        )
-    peer_rate = pairs / seconds_for(lambda: list(flow_grabcut(islice(read_bgr(clip), pairs + 1))))
+    transcode, peer = transcode_seconds(clip), flow_grabcut_seconds(clip, frames)
     return {
         "command, frames/s": frames / cost.seconds,
         "command, peak MB": cost.peak_megabytes,
-        "peer, frames/s": peer_rate,
-        "times the peer": frames / cost.seconds / peer_rate,
+        "peer, frames/s": frames / peer,
+        "times the peer": peer / cost.seconds,
         "bare transcode, frames/s": frames / transcode,
         "cost in transcodes": cost.seconds / transcode,
     }
@@ -113,7 +87,7 @@ def main(
     pictures = list(islice(cycle(load_loop(video, height)), frames))
     with scratch_folder() as scratch:
         clip = scratch / "clip.mp4"
-        write_h264(clip, map(av.VideoFrame.from_ndarray, pictures), PRESET, 20)
+        write_h264(clip, map(av.VideoFrame.from_ndarray, pictures), "veryfast", 20)
         run_locus_video(clip, scratch / "warm-up.mp4", *options)
         if cold:
             _print_medians([time_cold_start(clip, options)])

@@ -1,8 +1,9 @@
 """Time every command, view, format and feature set, as a command and through the Python API.
 
 The inputs are generated. A job's distance is its command's time over that of a yardstick on the
-same input: a bare transcode for video, and GrabCut from a box for photos. The table, in Markdown,
-has the farthest first, and gives each distance also as a multiple of the main job's.
+same input. One is the peer: flow and GrabCut for video, and GrabCut from a box for photos. Video
+also has a bare transcode. The table, in Markdown, has the farthest from the peer first, and gives
+each distance also as a multiple of the main job's.
 
 The command's time includes its start-up; the API's does not. Each is timed once, after a run
 on a tiny input has compiled what it needs.
@@ -13,8 +14,6 @@ import time
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
-from fnmatch import fnmatch
-from itertools import islice
 from math import isnan, nan
 from multiprocessing import get_context
 from pathlib import Path
@@ -26,22 +25,26 @@ import click
 import locus_video
 from locus_video.cli.entry import SUBCOMMANDS
 from tools import arguments, workloads
-from tools.benchmark import PRESET, seconds_for, two_panes
 from tools.command import Cost, run_locus_video, scratch_folder
 from tools.datasets import read_bgr
-from tools.encoding import write_h264
-from tools.peers import box_grabcut
+from tools.tables import print_head, print_row
 from tools.workloads import Footage, Job, Photos
-
-PEER_PHOTOS = 10  # the peer keeps no state that more would change
+from tools.yardsticks import (
+    box_grabcut_seconds,
+    flow_grabcut_seconds,
+    seconds_for,
+    transcode_seconds,
+)
 
 
 @dataclass(frozen=True)
 class Timing:
+    """`distances` are from the peer and from a transcode. What a job lacks is `nan`."""
+
     job: Job
     command: Cost
     api_seconds: float
-    distance: float
+    distances: tuple[float, float]
 
 
 class Bench:
@@ -50,7 +53,7 @@ class Bench:
     def __init__(self, folder: Path, api: ProcessPoolExecutor) -> None:
         self._folder, self._api = folder, api
         self._inputs: dict[Footage | Photos, Path] = {}
-        self._yardsticks: dict[Footage | Photos, float] = {}
+        self._yardsticks: dict[Footage | Photos, tuple[float, float]] = {}
         self._calls: dict[str, tuple[Path, float]] = {}
 
     def time(self, job: Job) -> Timing:
@@ -60,7 +63,8 @@ class Bench:
             with scratch_folder() as out:
                 command = run_locus_video(job.function, *command_words(*self._filled(job, out)))
         seconds = api_seconds if isnan(command.seconds) else command.seconds
-        return Timing(job, command, api_seconds, seconds / self._yardstick(job.input))
+        peer, transcode = self._yardstick_seconds(job.input)
+        return Timing(job, command, api_seconds, (seconds / peer, seconds / transcode))
 
     def call(self, job: Job) -> tuple[Path, float]:
         """Run the job through the API, once; return the folder of its outputs and its seconds."""
@@ -90,19 +94,16 @@ class Bench:
             source.write(self._inputs[source])
         return self._inputs[source]
 
-    def _yardstick(self, source: Footage | Photos) -> float:
+    def _yardstick_seconds(self, source: Footage | Photos) -> tuple[float, float]:
         if source not in self._yardsticks:
-            folder, bare = self._input(source), self._folder / "bare.mp4"
+            folder = self._input(source)
             if isinstance(source, Photos):
-                photos = list(islice(read_bgr(folder), PEER_PHOTOS))
-                times = source.count / len(photos)
-                seconds = seconds_for(lambda: list(box_grabcut(photos)))
+                self._yardsticks[source] = box_grabcut_seconds(folder, source.count), nan
             else:
-                times = source.copies
-                seconds = seconds_for(
-                    lambda: write_h264(bare, two_panes(folder / "0.mp4"), PRESET, 23)
+                self._yardsticks[source] = (
+                    flow_grabcut_seconds(folder / "0.mp4", source.count),
+                    transcode_seconds(folder / "0.mp4") * source.copies,
                 )
-            self._yardsticks[source] = times * seconds
         return self._yardsticks[source]
 
 
@@ -127,32 +128,27 @@ def _tiny(job: Job) -> Job:
     return replace(job, input=tiny, needs=job.needs and _tiny(job.needs))
 
 
-def _print_table(timings: list[Timing]) -> None:
-    main_job = next((t.distance for t in timings if t.job.name == workloads.MAIN_JOB), nan)
-    click.echo("| job | input | command, s | CPU, s | API, s | peak MB | distance | in main jobs |")
-    click.echo("|---|---|---:|---:|---:|---:|---:|---:|")
-    for timing in sorted(timings, key=lambda timing: -timing.distance):
+def print_table(timings: list[Timing]) -> None:
+    main_job = next((t.distances for t in timings if t.job.name == workloads.MAIN_JOB), (nan, nan))
+    costs = "command, s", "CPU, s", "API, s", "peak MB"
+    distances = "in peers", "in main jobs", "in transcodes", "in main jobs"
+    print_head(["job", "input", *costs, *distances], names=2)
+    for timing in sorted(timings, key=lambda timing: -timing.distances[0]):
         job, cost = timing.job, timing.command
         name = f"`{job.name}`" if "--" in job.name or job.name.startswith(".") else job.name
         figures = [(each, 1) for each in (cost.seconds, cost.cpu_seconds, timing.api_seconds)]
-        figures += [(cost.peak_megabytes, 0), (timing.distance, 1), (timing.distance / main_job, 2)]
+        figures.append((cost.peak_megabytes, 0))
+        for distance, usual, digits in zip(timing.distances, main_job, (2, 1), strict=True):
+            figures += [(distance, digits), (distance / usual, 2)]
         cells = ("" if isnan(figure) else f"{figure:.{digits}f}" for figure, digits in figures)
-        click.echo(f"| {name} | {job.input} | {' | '.join(cells)} |")
+        print_row([name, str(job.input), *cells])
 
 
 @click.command(help=__doc__)
 @click.option("--quick", is_flag=True, help="Short videos and few photos.")
-@click.option(
-    "--only",
-    metavar="A,B",
-    callback=arguments.comma_list,
-    help="Only jobs whose names match, such as 'main job,--view *'.",
-)
+@arguments.names("--only", "Only jobs whose names match, such as 'main job,--view *'.")
 def main(quick: bool, only: list[str]) -> None:
-    every = list(workloads.jobs(quick))
-    jobs = [job for job in every if any(fnmatch(job.name, each) for each in only or ["*"])]
-    if not jobs:
-        raise click.UsageError(f"no such job; choose from {', '.join(job.name for job in every)}")
+    jobs = arguments.matching(list(workloads.jobs(quick)), only, lambda job: job.name)
     timings, began = [], time.perf_counter()
     # The API has a process of its own, since it sets thread limits that the yardsticks would feel.
     with scratch_folder() as folder, ProcessPoolExecutor(1, get_context("spawn")) as api:
@@ -162,7 +158,7 @@ def main(quick: bool, only: list[str]) -> None:
             timings.append(bench.time(job))
             done = f"{len(timings)}/{len(jobs)} after {time.perf_counter() - began:.0f} s"
             click.echo(f"{done}: {job.name} ({job.input})", err=True)
-    _print_table(timings)
+    print_table(timings)
 
 
 if __name__ == "__main__":

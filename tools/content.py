@@ -54,9 +54,7 @@ def measure(frames: Frames, folder: Path, rate: int, options: Sequence[str]) -> 
 @arguments.folder
 @arguments.only
 @arguments.split
-@click.option(
-    "--rows", metavar="A,B", callback=arguments.comma_list, help=f"Some of {', '.join(ROWS)}."
-)
+@arguments.names("--rows", f"Some of {', '.join(ROWS)}.", ROWS)
 @arguments.keep
 @arguments.passed_on
 def main(
@@ -67,7 +65,6 @@ def main(
     keep: Path | None,
     options: tuple[str, ...],
 ) -> None:
-    arguments.check_rows(rows, ROWS)
     clips = datasets.find_clips(folder, only, split)
     table: dict[str, list[Scores]] = {row: [] for row in ["clean", *(rows or ROWS)]}
 

@@ -1,5 +1,6 @@
 """Where footage and its truth lie, in our folder layout and in DAVIS's."""
 
+import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -136,6 +137,12 @@ def photo_mask_name(photo: Path) -> str:
 
 def list_photos(folder: Path) -> list[Path]:
     return sorted(path for path in folder.iterdir() if path.suffix.lower() in PHOTO_SUFFIXES)
+
+
+def copy_photos(photos: Iterable[Path], folder: Path) -> None:
+    folder.mkdir(parents=True)
+    for photo in photos:
+        shutil.copy(photo, folder)
 
 
 def read_bgr(source: Path) -> Iterator[Image]:

@@ -14,8 +14,8 @@ from tools import arguments, datasets, scoring
 from tools.command import scratch_folder
 from tools.datasets import Case
 from tools.evaluate import write_peer_masks
-from tools.paper_tables import copy_photos, print_head, print_row
 from tools.peers import PHOTO_PEERS
+from tools.tables import accuracy_and_j, print_head, print_row
 
 ROWS = "box-grabcut", "plain", "plain-supervised", "locus", "default"
 CLASSES = "horses", "cars-side", "faces", "motorbikes", "airplanes"
@@ -26,8 +26,8 @@ def measure(row: str, case: Case) -> scoring.Scores:
     with scratch_folder() as scratch:
         taught, scored = scratch / "taught", replace(case, source=scratch / "scored")
         model, masks = scratch / "model.npz", scratch / "masks"
-        copy_photos(photos[::2], taught)
-        copy_photos(photos[1::2], scored.source)
+        datasets.copy_photos(photos[::2], taught)
+        datasets.copy_photos(photos[1::2], scored.source)
         if row in PHOTO_PEERS:
             names = map(datasets.photo_mask_name, photos[1::2])
             write_peer_masks(PHOTO_PEERS[row], scored, masks, names)
@@ -51,7 +51,7 @@ def main(folder: Path, only: list[str], rows: tuple[str, ...]) -> None:
     classes = datasets.find_photo_classes(folder, only or CLASSES)
     print_head(["", *(case.name for case in classes)])
     for row in rows or ROWS:
-        cells = ("{accuracy:.1f} ({J:.1f})".format(**measure(row, case)) for case in classes)
+        cells = (accuracy_and_j(measure(row, case)) for case in classes)
         print_row([row, *cells])
 
 

@@ -3,9 +3,7 @@
 FOLDER holds a folder per class, with images/ and, for Table 1, truth/.
 """
 
-import shutil
 from collections import Counter
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import click
@@ -14,6 +12,7 @@ import locus_video
 from locus_video.settings import FEATURES, Features, Term
 from tools import arguments, datasets, scoring
 from tools.command import scratch_folder
+from tools.tables import accuracy_and_j, print_head, print_row
 
 NO_CLASS: tuple[Term, ...] = ("shape", "edges", "deformation", "appearance")
 ROWS: dict[str, tuple[Features, tuple[Term, ...]]] = {
@@ -47,9 +46,7 @@ def segmentation(folder: Path, only: list[str]) -> None:
                 locus_video.learn(
                     case.source, model, masks=masks, features=features, without=without
                 )
-                cells.append(
-                    "{accuracy:.1f} ({J:.1f})".format(**scoring.score_photo_class(case, masks))
-                )
+                cells.append(accuracy_and_j(scoring.score_photo_class(case, masks)))
         print_row([name, *cells])
 
 
@@ -67,8 +64,8 @@ def recognition(folder: Path, only: list[str], features: Features) -> None:
             photos = datasets.list_photos(images) if images.is_dir() else []
             if len(photos) <= TO_LEARN:
                 raise click.ClickException(f"{images} needs more than {TO_LEARN} photos")
-            copy_photos(photos[:TO_LEARN], scratch / "learn" / name)
-            copy_photos(photos[TO_LEARN:], scratch / "test" / name)
+            datasets.copy_photos(photos[:TO_LEARN], scratch / "learn" / name)
+            datasets.copy_photos(photos[TO_LEARN:], scratch / "test" / name)
         for model in models:
             locus_video.learn(scratch / "learn" / model.stem, model, features=features)
         verdicts = locus_video.classify(scratch / "test", models)
@@ -78,21 +75,6 @@ def recognition(folder: Path, only: list[str], features: Features) -> None:
         print_row([name, *(str(counts[name, label] or "") for label in names)])
     right = sum(counts[name, name] for name in names)
     click.echo(f"\n{right} of {len(verdicts)} right: {right / len(verdicts):.1%}")
-
-
-def copy_photos(photos: Iterable[Path], folder: Path) -> None:
-    folder.mkdir(parents=True)
-    for photo in photos:
-        shutil.copy(photo, folder)
-
-
-def print_head(cells: Sequence[str]) -> None:
-    print_row(cells)
-    click.echo("|---|" + "---:|" * (len(cells) - 1))
-
-
-def print_row(cells: Sequence[str]) -> None:
-    click.echo(f"| {' | '.join(cells)} |")
 
 
 if __name__ == "__main__":

@@ -7,7 +7,6 @@ one goes out of the picture and returns. Boxes are those of what shows.
 
 import csv
 from collections.abc import Iterator, Sequence
-from fnmatch import fnmatch
 from pathlib import Path
 
 import click
@@ -57,11 +56,8 @@ def track_with_peer(video: Path) -> Iterator[Boxes]:
 
 
 @click.command(help=__doc__)
-@click.option(
-    "--only",
-    metavar="A,B",
-    callback=arguments.comma_list,
-    help="Only scenes whose names match, such as cross-2-different-still or 'hide-*'.",
+@arguments.names(
+    "--only", "Only scenes whose names match, such as cross-2-different-still or 'hide-*'."
 )
 @click.option("--seed", default=0, help="Another number gives other bodies and paths.")
 @click.option("--peer", is_flag=True, help="Score OpenCV KNN with Norfair instead.")
@@ -70,9 +66,7 @@ def track_with_peer(video: Path) -> Iterator[Boxes]:
 def main(
     only: list[str], seed: int, peer: bool, keep: Path | None, options: tuple[str, ...]
 ) -> None:
-    scenes = {s.name: s for s in SCENES if any(fnmatch(s.name, each) for each in only or ["*"])}
-    if not scenes:
-        raise click.UsageError(f"no such scene; choose from {', '.join(s.name for s in SCENES)}")
+    scenes = arguments.matching(SCENES, only, lambda scene: scene.name)
 
     def score(scene: Scene) -> Scores:
         shots = list(scene.shots(seed))
@@ -83,7 +77,7 @@ def main(
                 return score_tracks(shots, track_with_peer(video))
             return score_tracks(shots, track_with_locus(video, len(shots), options))
 
-    print_scores(scenes, score)
+    print_scores({scene.name: scene for scene in scenes}, score)
 
 
 if __name__ == "__main__":

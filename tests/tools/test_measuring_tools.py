@@ -1,3 +1,5 @@
+from math import nan
+
 import numpy as np
 import pytest
 from conftest import make_footage, write_pictures
@@ -5,7 +7,8 @@ from conftest import make_footage, write_pictures
 from locus_video.cli.entry import SUBCOMMANDS
 from locus_video.render.look import VIEWS
 from tools import datasets, variants, workloads
-from tools.benchmark_all import command_words
+from tools.benchmark_all import Timing, command_words, print_table
+from tools.command import Cost
 from tools.encoding import FRAME_RATE
 from tools.identities import boxes_in, score_tracks
 from tools.scenes.crowd import Scene
@@ -71,3 +74,15 @@ def test_the_benchmark_calls_every_command_and_view_correctly(quick):
     for job in jobs:
         words = list(command_words(list(job.arguments), job.options))
         SUBCOMMANDS[job.function].make_context("", words)  # raises on a wrong call
+
+
+def test_the_benchmark_ranks_by_the_peer_and_gives_both_distances(capsys):
+    jobs, cost = {job.name: job for job in workloads.jobs(quick=True)}, Cost(1, 2, 3)
+    distances = {workloads.MAIN_JOB: (0.5, 8), "--live": (0.25, 16), "apply": (2, nan)}
+    print_table([Timing(jobs[name], cost, 1, each) for name, each in distances.items()])
+    rows = [line.split("|")[1:-1] for line in capsys.readouterr().out.splitlines()[2:]]
+    assert [[cell.strip() for cell in (row[0], *row[-4:])] for row in rows] == [
+        ["apply", "2.00", "4.00", "", ""],
+        ["main job", "0.50", "1.00", "8.0", "1.00"],
+        ["`--live`", "0.25", "0.50", "16.0", "2.00"],
+    ]
