@@ -14,10 +14,17 @@ from locus_video.api.guidance import Advice, BoxHint, MaskHint, Objects, PointHi
 from locus_video.api.handover import hand_over
 from locus_video.api.inputs import LAG, LIVE_LAG, checked_span, open_input
 from locus_video.api.learned import held_back, resolved
-from locus_video.api.options import DEFAULT_QUALITY, PathName, checked_settings, require
+from locus_video.api.options import (
+    DEFAULT_QUALITY,
+    PathName,
+    Progress,
+    check_learning,
+    check_look,
+    checked_settings,
+    require,
+)
 from locus_video.api.outputs import (
     Outputs,
-    Progress,
     check_data_names,
     holds_alpha,
     kind_of,
@@ -32,12 +39,11 @@ from locus_video.media.source import WHOLE, Source, size_problem
 from locus_video.media.staging import Staging
 from locus_video.records import Frame, Size
 from locus_video.render.backdrop import Backdrop
-from locus_video.render.look import DEFAULT_BACKDROP, VIEWS, VIEWS_WITH_BACKDROP, Look, View
+from locus_video.render.look import DEFAULT_BACKDROP, Look, View
 from locus_video.render.views import Painter
-from locus_video.settings import METHODS, Features, Method, Settings, Term
+from locus_video.settings import Features, Method, Settings, Term
 from locus_video.stages import ahead
 
-MOST_GROWTH = 500
 FRAMES_QUEUED = 2
 ESTIMATES_QUEUED = 24  # the learner delivers in bursts
 
@@ -93,14 +99,8 @@ def split(
         require(name != "", "A file name is empty.")
     check_data_names(tracks, report)
     check_look(view, background, quality, grow, grid)
-    require(not (grid and from_masks), "--grid shows what was learned, so leave out --from-masks.")
     advice = Advice(objects, region, model, box, point, not_, mask)
-    require(
-        not (from_masks and (advice or save_model)),
-        "--from-masks learns nothing, so leave out hints, --objects, --region and models.",
-    )
-    require(method in METHODS, f"--method must be {' or '.join(METHODS)}: {method}")
-    require(method == "locus" or save_model, "--method is that of --save-model. Add that.")
+    check_learning(bool(advice), from_masks, grid, save_model, method)
     kind = None if output is None else kind_of(output)
     settings = checked_settings(features, without, live)
     span, stop = checked_span(start, end), stop or Event()
@@ -147,19 +147,6 @@ def split(
             dropped=source.dropped,
             outputs=staging.names,
         )
-
-
-def check_look(
-    view: View, background: PathName | None, quality: int, grow: int, grid: bool
-) -> None:
-    require(view in VIEWS, f"--view must be one of {', '.join(VIEWS)}, not {view!r}.")
-    require(
-        background is None or view in VIEWS_WITH_BACKDROP,
-        f"--view {view} shows no --background. Use --view {' or '.join(VIEWS_WITH_BACKDROP)}.",
-    )
-    require(not grid or view == "overlay", "--grid is drawn by --view overlay. Add that.")
-    require(1 <= quality <= 100, f"--quality must be from 1 to 100, not {quality}.")
-    require(0 <= grow <= MOST_GROWTH, f"--grow must be from 0 to {MOST_GROWTH}, not {grow}.")
 
 
 def _pane_size(size: Size, height: int | None) -> Size:

@@ -22,7 +22,7 @@ class Backdrop:
     """Pictures and videos are scaled to cover `size` and cropped about their centre."""
 
     def __init__(self, choice: str | os.PathLike[str], size: Size) -> None:
-        colour = _colour_named(choice)
+        colour = colour_named(choice)
         self.path = None if colour else Path(choice)
         if self.path is None:
             self._pictures = _still(np.full((size[1], size[0], 3), colour, np.uint8))
@@ -56,7 +56,7 @@ class Backdrop:
         self._pictures.close()
 
 
-def _colour_named(choice: str | os.PathLike[str]) -> tuple[int, ...] | None:
+def colour_named(choice: str | os.PathLike[str]) -> tuple[int, ...] | None:
     try:
         return ImageColor.getrgb(choice)[:3] if isinstance(choice, str) else None
     except ValueError:

@@ -11,6 +11,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path, PurePath
+from threading import Event
 
 import distributed
 import pandas as pd
@@ -101,6 +102,22 @@ def test_a_second_run_redoes_only_what_changed(videos, here):
     assert here(*call, "--end", 0.2, output="moved") == ["done"] * 3
 
 
+def test_a_background_counts_as_a_file_only_if_it_is_one(videos, here, footage):
+    videos("a.mp4")
+    runs = [here("--background", "green", output="green") for _ in range(2)]
+    assert runs == [["done"], ["skipped"]]
+    write_pictures(Path("wall"), footage.images[:1])
+    assert here("--background", "wall/00000.png") == ["done"]
+    os.utime("wall/00000.png", (0, 0))
+    assert here("--background", "wall/00000.png") == ["done"]
+
+
+def test_a_batch_cannot_be_given_a_stop(videos):
+    videos("a.mp4")
+    with pytest.raises(locus_video.OptionError, match="stop"):
+        locus_video.batch("in", "out", features="color", stop=Event())
+
+
 def test_only_a_batchs_own_unchanged_outputs_are_replaced(videos, here):
     videos("a.mp4", "b.mp4")
     Path("out").mkdir()
@@ -159,6 +176,8 @@ def test_settings_by_video_override_the_commands(videos, here, table):
         ("in out --tracks t.csv", "", 2, "Put {name} in it"),
         ("in out --tracks ../{name}.csv", "", 2, "leaves the output folder"),
         ("in out --tracks {name}.xls", "", 2, "Cannot tell the format"),
+        ("in out --method fsa", "", 2, "--save-model"),
+        ("in out --from-masks given --objects 2", "", 2, "learns nothing"),
         ("in out --jobs 0", "", 2, "--jobs"),
         ("in out", "file,start\nb.mp4,1", 1, "settings for b.mp4"),
         ("in out", "file,start\na.mp4,1\na,2", 1, "two sets of settings"),

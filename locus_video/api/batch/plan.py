@@ -12,9 +12,15 @@ from typing import Any
 from locus_video.api.batch.records import OUTPUT_OPTIONS, Job
 from locus_video.api.guidance import Advice
 from locus_video.api.inputs import checked_span
-from locus_video.api.options import OptionError, checked_settings, require
+from locus_video.api.options import (
+    OptionError,
+    check_learning,
+    check_look,
+    checked_settings,
+    require,
+)
 from locus_video.api.outputs import check_data_names, kind_of
-from locus_video.api.video import check_look, split
+from locus_video.api.video import split
 from locus_video.errors import LocusError
 from locus_video.media.file_names import distinct_stems, printable
 
@@ -97,6 +103,7 @@ def _filled(given: Options, name: str, output_dir: Path) -> dict[str, Any]:
     options = {parameter.name: parameter.default for parameter in parameters}
     for key, value in given.items():
         require(key in options, f"split has no option {key!r}.")
+        require(key != "stop" or value is None, "A batch takes no stop. Interrupt it instead.")
         options[key] = os.fspath(value) if isinstance(value, os.PathLike) else value
     if options["output"] is None and ("view" in given or not any(map(options.get, OUTPUT_OPTIONS))):
         options["output"] = f"{NAME}.mp4"
@@ -107,7 +114,10 @@ def _filled(given: Options, name: str, output_dir: Path) -> dict[str, Any]:
             options[key] = f"{output_dir}{os.sep}{value.replace(NAME, name)}"
         elif isinstance(value, str):
             options[key] = value.replace(NAME, name)
-    Advice(**{field.name: options[field.name] for field in fields(Advice)})
+    advice = Advice(**{field.name: options[field.name] for field in fields(Advice)})
+    check_learning(
+        bool(advice), *(options[key] for key in ("from_masks", "grid", "save_model", "method"))
+    )
     options["mask"] = [
         (frame, os.fspath(file).replace(NAME, name), *number)
         for frame, file, *number in options["mask"]

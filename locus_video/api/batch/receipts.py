@@ -3,17 +3,14 @@
 import hashlib
 import json
 import os
-from collections.abc import Collection, Mapping
-from dataclasses import asdict, dataclass, field, is_dataclass
+from dataclasses import asdict, dataclass, field
 from importlib.metadata import version
 from pathlib import Path
 
-import numpy as np
-
 from locus_video.api.batch.records import OUTPUT_OPTIONS, Job, Outcome
 from locus_video.media.staging import Staging, writing
+from locus_video.render.backdrop import colour_named
 
-CHOICES = "view", "features", "without"  # words that are not files, whatever the folder holds
 IN_THE_MAKING = "?"
 
 
@@ -59,28 +56,14 @@ class Receipt:
 
 def recipe_of(job: Job) -> str:
     """A digest of all that decides the outputs: the program, the options and the files read."""
-    parts: list[object] = [version("locus-video"), _stamp(job.input)]
-    for name, value in sorted(job.options.items()):
-        if name in OUTPUT_OPTIONS:
-            parts.append((name, value and _key(job, Path(value))))
-        else:
-            parts.append((name, _described(value, None if name in CHOICES else job.working_folder)))
-    return _digest(parts)
-
-
-def _described(value: object, folder: Path | None) -> object:
-    """Plain data for an option's value, with the stamp of any file that it names from `folder`."""
-    if isinstance(value, str | os.PathLike):
-        return os.fspath(value), folder and _stamp(folder / value)
-    if isinstance(value, np.ndarray):
-        return value.shape, _digest(value.tobytes())
-    if is_dataclass(value) and not isinstance(value, type):
-        value = asdict(value)
-    if isinstance(value, Mapping):
-        value = list(value.items())
-    if isinstance(value, Collection):
-        return [_described(part, folder) for part in value]
-    return value
+    options = job.options | {"without": sorted(job.options["without"])}  # which may be a set
+    options |= {key: _key(job, Path(options[key])) for key in OUTPUT_OPTIONS if options[key]}
+    read = [job.input, *(options[key] for key in ("from_masks", "region", "model"))]
+    read += [hint[1] for hint in options["mask"]]
+    if options["background"] and not colour_named(options["background"]):
+        read.append(options["background"])
+    stamps = [_stamp(job.working_folder / name) for name in read if name]
+    return _digest([version("locus-video"), options, stamps])
 
 
 def _key(job: Job, output: Path) -> str:
@@ -98,4 +81,4 @@ def _stamp(path: Path) -> str:
 
 
 def _digest(value: object) -> str:
-    return hashlib.sha256(repr(value).encode()).hexdigest()[:32]
+    return hashlib.sha256(json.dumps(value, default=str, sort_keys=True).encode()).hexdigest()[:32]

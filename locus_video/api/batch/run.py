@@ -36,9 +36,10 @@ def batch(
 ) -> list[Outcome]:
     """Split every video under `input_dir`, and write `summary.csv` beside the outputs.
 
-    `options` are the keywords of `split`, and `settings` has more of them by video. Outputs are
-    patterns under `output_dir`, such as `{name}.csv`. A video that fails is warned of, and the
-    rest go on. Workers import the calling script, so call this under `if __name__ == "__main__"`.
+    `options` are the keywords of `split` but `stop`, and `settings` has more of them by video.
+    Outputs are patterns under `output_dir`, such as `{name}.csv`. A video that fails is warned of,
+    and the rest go on. Workers import the calling script, so call this under
+    `if __name__ == "__main__"`.
     """
     require(jobs is None or jobs >= 1, f"--jobs must be at least 1, not {jobs}.")
     require(jobs is None or scheduler is None, "With --scheduler, its workers stand for --jobs.")
@@ -89,7 +90,7 @@ def _with_resolved_features(jobs: list[Job]) -> list[Job]:
 
     def resolved(job: Job) -> Job:
         options = job.options
-        if options["features"] != "auto" or options["from_masks"] or options.get("model"):
+        if options["features"] != "auto" or options["from_masks"] or options["model"]:
             return job
         return replace(job, options={**options, "features": automatic()})
 
