@@ -56,7 +56,8 @@ class Receipt:
 
 def recipe_of(job: Job) -> str:
     """A digest of all that decides the outputs: the program, the options and the files read."""
-    options = job.options | {"without": sorted(job.options["without"])}  # which may be a set
+    options = job.options.copy()
+    options["without"] = sorted(options["without"])  # a set's order differs between processes
     options |= {key: _key(job, Path(options[key])) for key in OUTPUT_OPTIONS if options[key]}
     read = [job.input, *(options[key] for key in ("from_masks", "region", "model"))]
     read += [hint[1] for hint in options["mask"]]
