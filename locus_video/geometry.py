@@ -33,6 +33,11 @@ def rescaling(source: Size, target: Size) -> Floats:
     return onto_box(source, (0, 0, *target))
 
 
+def usable_camera(camera: Floats) -> Floats:
+    """No real camera halves or doubles its picture in a frame; such a fit has failed."""
+    return camera if 0.25 < cv2.determinant(camera) < 4 else np.eye(3)
+
+
 def apply(matrix: Floats, points: Floats) -> Floats:
     """An affine `matrix` applied to points (..., 2)."""
     rows = np.asarray(points, np.float32).reshape(-1, 1, 2)
@@ -46,6 +51,11 @@ def pixel_grid(width: int, height: int) -> Floats:
     grid[..., 0], grid[..., 1] = np.arange(width), np.arange(height)[:, None]
     grid.flags.writeable = False
     return grid
+
+
+def centred_grid(size: Size) -> Floats:
+    """Every pixel's (x, y), from -1 to 1 between the picture's edges."""
+    return (2 * pixel_grid(*size) + 1) / np.array(size, np.float32) - 1
 
 
 def resample(values: Floats, to_source: Floats, size: Size, outside: float | None = None) -> Floats:

@@ -4,6 +4,7 @@ Tests import the helpers with `from conftest import ...`.
 """
 
 import struct
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -22,6 +23,8 @@ from locus_video.records import Floats, Frame, Image, Result
 RATE = 25
 BT709 = {"colorspace": 1, "color_primaries": 1, "color_trc": 1, "color_range": 1}
 SAMPLE_RATE = 48000
+
+posix = pytest.mark.skipif(sys.platform == "win32", reason="needs signals, pipes or rlimits")
 
 
 def texture(seed: int, size: tuple[int, int], colour: tuple[int, int, int]) -> Image:

@@ -3,14 +3,14 @@
 import cv2
 import numpy as np
 
-from locus_video.geometry import pixel_grid, size_of
+from locus_video.geometry import centred_grid, pixel_grid, size_of
 from locus_video.learning.photos.division import clusters
 from locus_video.records import Floats, Size
 
 RAREST = 0.01
 BLUR = 0.03  # of the grid's mean side
 CENTRAL_SHARE, CENTRAL_FALL = 0.9, 3.6
-PULL_AT_MIDDLE, PULL_FALL = 0.0, 1.9  # log-odds
+PULL_FALL = 1.9  # log-odds
 
 
 def central_presence(size: Size) -> Floats:
@@ -20,12 +20,12 @@ def central_presence(size: Size) -> Floats:
 
 def central_odds(size: Size) -> Floats:
     """Log-odds that keep the object there. To the model alone, any layer could be the object."""
-    return PULL_AT_MIDDLE - PULL_FALL * _off_centre(size)
+    return -PULL_FALL * _off_centre(size)
 
 
 def _off_centre(size: Size) -> Floats:
     """The squared distance from the middle, which is 1 half way along each side."""
-    return np.square((2 * pixel_grid(*size) + 1) / np.array(size, np.float32) - 1).sum(axis=2)
+    return np.square(centred_grid(size)).sum(axis=2)
 
 
 def compact_parts(presence: Floats, parts: int) -> Floats:

@@ -9,6 +9,7 @@ from pathlib import Path
 import PIL.Image
 
 from locus_video.errors import LocusError
+from locus_video.geometry import size_of
 from locus_video.media.file_names import printable
 from locus_video.media.pictures import is_picture, read_picture
 from locus_video.media.scaling import resized
@@ -30,7 +31,7 @@ class FrameFolder(Source):
         first = next((p for p in map(read_picture, self.files) if p is not None), None)
         if first is None:
             raise LocusError(f"{path} holds no pictures. Give a folder of PNG or JPEG frames.")
-        self.size: Size = first.shape[1], first.shape[0]
+        self.size: Size = size_of(first)
         times = (float(index / rate) for index in range(len(self.files)))
         self._times = {
             index: time
@@ -44,7 +45,7 @@ class FrameFolder(Source):
             image = read_picture(self.files[index])
             if image is None:
                 self.is_damaged = True
-            elif image.shape[1::-1] != self.size:
+            elif size_of(image) != self.size:
                 raise _odd_one_out(self.files[index])
             else:
                 yield Frame(index, time, resized(image, size))

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from tempfile import TemporaryFile
 from typing import TextIO
 
+from locus_video.media import coco
 from locus_video.media.run_lengths import RunLengths
 from locus_video.records import Result, label_of
 
@@ -62,30 +63,21 @@ class CocoTracks(TrackWriter):
     def _begin(self) -> None:
         self._images = TemporaryFile("w+", encoding="ascii")  # noqa: SIM115 - see close
         self._image_count = self._annotation_count = 0
-        self._file.write(
-            '{"info": {"description": "Made by locus-video"}, "licenses": [],\n'
-            '"categories": [{"id": 1, "name": "object", "supercategory": ""}],\n"annotations": ['
-        )
+        self._file.write(json.dumps(coco.preamble("object"))[:-1] + ',\n"annotations": [')
 
     def write(self, result: Result) -> None:
         height, width = result.labels.shape
         name = self._frame_name(result.index)
-        image = {"id": result.index + 1, "file_name": name, "width": width, "height": height}
+        image = coco.image(result.index + 1, name, width, height)
         self._image_count += 1
         self._images.write(_element(image, self._image_count))
         for found in result.objects:
             self._annotation_count += 1
-            annotation = {
-                "id": self._annotation_count,
-                "image_id": image["id"],
-                "category_id": 1,
-                "segmentation": RunLengths.of(result.labels == label_of(found.id)).coco,
-                "area": found.area,
-                "bbox": found.box,
-                "iscrowd": 1,  # CVAT takes run lengths for a mask only with this
-                "score": round(float(found.confidence), 3),
-                "attributes": {"track_id": found.id},
-            }
+            mask = RunLengths.of(result.labels == label_of(found.id))
+            annotation = coco.annotation(
+                self._annotation_count, result.index + 1, mask, found.confidence
+            )
+            annotation["attributes"] = {"track_id": found.id}
             self._file.write(_element(annotation, self._annotation_count))
 
     def finish(self) -> None:

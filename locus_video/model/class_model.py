@@ -77,10 +77,6 @@ class ClassModel:
             parts,
         )
 
-    def save(self, path: Path) -> None:
-        """Write in place: give a staged draft's path."""
-        self.to_file().write(path)
-
     @classmethod
     def load(cls, path: Path) -> "ClassModel":
         file = ModelFile.read(path)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from locus_video.geometry import apply, fit_pixels, rescaling, size_of
+from locus_video.geometry import apply, fit_pixels, rescaling, size_of, usable_camera
 from locus_video.media.scaling import resized, sampled
 from locus_video.records import Floats, Image, Size
 from locus_video.render.inpaint import smooth_fill
@@ -35,7 +35,7 @@ class Panorama:
         self._tiles: Thinned[_Tile] = Thinned(MOST_TILES)
 
     def add(self, image: Image, labels: Image, camera: Floats) -> None:
-        moved = self.to_ground @ _way_back(camera, size_of(image))
+        moved = self.to_ground @ _way_back(usable_camera(camera), size_of(image))
         if 1e-3 < np.linalg.det(moved) < 1e3:
             self.to_ground = moved
         self._tiles.offer(lambda: self._tile(image, labels))
@@ -84,9 +84,7 @@ def _corners(size: Size) -> Floats:
 
 
 def _way_back(camera: Floats, size: Size) -> Floats:
-    """The similarity that best undoes `camera`, or none if that cannot be a camera's."""
-    if not 0.25 < cv2.determinant(camera) < 4:
-        return np.eye(3)
+    """The similarity that best undoes `camera`."""
     corners = _corners(size)
     before, after = corners @ (1, 1j), cv2.perspectiveTransform(corners[None], camera)[0] @ (1, 1j)
     turn = np.vdot(after - after.mean(), before) / (4 * after.var())

@@ -16,7 +16,7 @@ from itertools import groupby
 import cv2
 import numpy as np
 
-from locus_video.geometry import onto_box, size_of
+from locus_video.geometry import onto_box, size_of, usable_camera
 from locus_video.kernels.plate import borrow, make_up, shows_any
 from locus_video.media.collage import Picture
 from locus_video.media.colour import planes_of, rgb_of
@@ -151,7 +151,7 @@ def _prepared(scene: Scene, number: int, image: Image | None) -> _Shown:
         side = 2 * (margin + feather) + 1
         wide = cv2.dilate(objects, np.ones((side, side), np.uint8))
         cover[region] = cv2.blur(wide, (2 * feather + 1, 2 * feather + 1))
-    camera = TO_CELLS @ _usable(scene.camera) @ FROM_CELLS
+    camera = TO_CELLS @ usable_camera(scene.camera) @ FROM_CELLS
     thumbnail = Thumbnail.of(planes.luma, cover)
     return _Shown(number, planes, image, cover, region, objects, thumbnail, camera, camera)
 
@@ -173,11 +173,6 @@ def _is_donor(later: _Shown, current: _Shown) -> bool:
     """Donors thin out with distance."""
     octave = min(((later.number - current.number) // (4 * DONOR_SPACING)).bit_length(), 2)
     return later.number % (DONOR_SPACING << octave) == 0
-
-
-def _usable(camera: Floats) -> Floats:
-    """No real camera halves or doubles its picture in a frame; such a fit has failed."""
-    return camera if 0.25 < cv2.determinant(camera) < 4 else np.eye(3)
 
 
 def _rebase(frames: list[_Shown], to_previous: Floats) -> None:

@@ -17,7 +17,7 @@ import distributed
 import pandas as pd
 import psutil
 import pytest
-from conftest import read_video, write_pictures, write_video
+from conftest import posix, read_video, write_pictures, write_video
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -28,8 +28,6 @@ from locus_video.cli.video import split
 from locus_video.features import looks
 from locus_video.features.network_cache import WeightsUnavailable
 from locus_video.media.file_names import distinct_stems
-
-posix = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and named pipes")
 
 
 @pytest.fixture

@@ -7,11 +7,9 @@ import threading
 import tracemalloc
 
 import pytest
-from conftest import write_pictures, write_video
+from conftest import posix, write_pictures, write_video
 
 import locus_video
-
-posix = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and resource limits")
 
 # The command, with a writer that says when it has begun and is then slow or stuck.
 SLOW_COMMAND = """

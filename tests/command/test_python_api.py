@@ -9,11 +9,11 @@ import pytest
 from conftest import make_footage, read_video, write_video
 
 import locus_video
+from tools.metrics import jaccard
 
 
 def overlap(found, truth):
-    found, truth = np.asarray(found) > 0, np.asarray(truth) > 0
-    return (found & truth).sum() / (found | truth).sum()
+    return jaccard(np.asarray(found) > 0, np.asarray(truth) > 0)
 
 
 @pytest.fixture(scope="module")

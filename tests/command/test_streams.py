@@ -15,7 +15,7 @@ import av
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import Beep, frame_times, read_video, write_pictures, write_video
+from conftest import Beep, frame_times, posix, read_video, write_pictures, write_video
 
 import locus_video
 from locus_video.media import addresses, receiver
@@ -23,7 +23,6 @@ from locus_video.media.addresses import address_of
 from locus_video.media.png_writer import PngWriter
 from locus_video.media.video_file import VideoFile
 
-posix = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and named pipes")
 FRAMES = 120
 
 

@@ -38,7 +38,7 @@ def test_every_version_still_segments(tmp_path: Path, version: int) -> None:
 
 
 def test_saving_keeps_every_array(tmp_path: Path) -> None:
-    ClassModel.load(CURRENT).save(tmp_path / "m.npz")
+    ClassModel.load(CURRENT).to_file().write(tmp_path / "m.npz")
     with np.load(CURRENT) as before, np.load(tmp_path / "m.npz") as after:
         assert before.files == after.files
         assert all(np.array_equal(before[name], after[name]) for name in before.files)
@@ -104,10 +104,14 @@ def test_sizes_are_checked_before_unpacking(tmp_path: Path) -> None:
 
 def test_damage_anywhere_is_refused_or_harmless(tmp_path: Path) -> None:
     data, path = CURRENT.read_bytes(), tmp_path / "m.npz"
+    whole, harmless = ClassModel.load(CURRENT).to_file().arrays, 0
     for place in [*range(0, 400, 3), *range(400, len(data), 9973), *range(-600, 0, 3)]:
         spoiled = bytearray(data)
         spoiled[place] ^= 0x5A
         for content in (spoiled, data[:place]):
             path.write_bytes(content)
             with suppress(LocusError):
-                ClassModel.load(path)
+                arrays = ClassModel.load(path).to_file().arrays
+                assert all(np.array_equal(array, whole[name]) for name, array in arrays.items())
+                harmless += 1
+    assert harmless  # such as a member's date

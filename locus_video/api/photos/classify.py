@@ -5,7 +5,7 @@ from pathlib import Path
 
 from locus_video.api.options import PathName, Progress, require
 from locus_video.api.photos.methods import Learned, load
-from locus_video.api.photos.outputs import PhotoOutputs, Wanted, label_of
+from locus_video.api.photos.outputs import PhotoOutputs, Wanted, class_name
 from locus_video.api.photos.reading import each_readable
 from locus_video.api.photos.results import Verdict
 from locus_video.errors import LocusError
@@ -29,7 +29,7 @@ def classify(
     """Label each of `photos` with the stem of one of `models`. `masks` are the winners'."""
     wanted = Wanted(masks)
     require(not isinstance(models, str | Path) and len(models) > 1, "Give --model twice or more.")
-    paths = {label_of(Path(model)): Path(model) for model in models}
+    paths = {class_name(Path(model)): Path(model) for model in models}
     require(len(paths) == len(models), "A label is a model's stem, so give each its own name.")
     classes = {label: load(path) for label, path in paths.items()}
     features = _shared_features({paths[label]: learned for label, learned in classes.items()})

@@ -14,10 +14,10 @@ from locus_video.api.photos.results import PhotoResult
 from locus_video.geometry import rescaling, size_of
 from locus_video.inference.outline import full_labels
 from locus_video.learning.photos.records import Finding, Portrait
+from locus_video.media.coco import write_coco
 from locus_video.media.file_names import printable
 from locus_video.media.masks import indexed
 from locus_video.media.numbered_pngs import save_png
-from locus_video.media.photo_coco import write_coco
 from locus_video.media.photo_folder import PhotoFile
 from locus_video.media.run_lengths import RunLengths
 from locus_video.media.staging import Draft, Staging, writing
@@ -114,7 +114,7 @@ class PhotoOutputs:
         if self._coco:
             masks = ((r.file, r.run_lengths, r.confidence) for r in results if r.run_lengths)
             with writing(self._coco.name):
-                write_coco(self._coco.path, label_of(model), masks)
+                write_coco(self._coco.path, class_name(model), masks)
         if self._report:
             write_page(self._report, model, learned, [card for _, card in rows])
         return results
@@ -125,13 +125,13 @@ def require_suffix(name: PathName, what: str, *suffixes: str) -> None:
     require(Path(name).suffix.lower() in suffixes, f"{what} ends in {suffixes[0]}: {name}")
 
 
-def label_of(model: Path) -> str:
+def class_name(model: Path) -> str:
     return printable(model.stem)
 
 
 def write_page(draft: Draft, model: Path, learned: Learned, cards: Sequence[Card] = ()) -> None:
     page = class_page(
-        label_of(model),
+        class_name(model),
         learned.method,
         learned.file.features,
         learned.portrait,

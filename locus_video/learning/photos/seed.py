@@ -7,7 +7,7 @@ import numpy as np
 
 from locus_video.features.looks import Look
 from locus_video.features.view import View, shrink
-from locus_video.geometry import fit_pixels, pixel_grid, size_of
+from locus_video.geometry import centred_grid, fit_pixels, size_of
 from locus_video.kernels.barrier import barrier_distance
 from locus_video.kernels.logistic import sigmoid
 from locus_video.model.appearance import Appearance
@@ -29,7 +29,7 @@ def framing(view: View) -> Floats:
 
 def _centrality(size: Size) -> Floats:
     """1 in the middle of a grid, falling to 0 at its edge."""
-    return np.asarray((1 - _offsets(size) ** 2).prod(axis=2))
+    return np.asarray((1 - centred_grid(size) ** 2).prod(axis=2))
 
 
 def _enclosure(view: View) -> Floats:
@@ -48,7 +48,7 @@ def first_appearance(looks: Sequence[Look], known: Sequence[Floats | None]) -> A
     `known` is each patch's true share of object, where a photo has a true mask.
     """
     middles = [_centrality(size_of(look.tokens)) for look in looks]
-    borders = [np.abs(_offsets(size_of(look.tokens))).max(axis=2) > BORDER for look in looks]
+    borders = [np.abs(centred_grid(size_of(look.tokens))).max(axis=2) > BORDER for look in looks]
 
     def guess(weights: Sequence[tuple[Floats, Floats]]) -> Appearance:
         told = [w if k is None else (k, 1 - k) for w, k in zip(weights, known, strict=True)]
@@ -62,7 +62,3 @@ def first_appearance(looks: Sequence[Look], known: Sequence[Floats | None]) -> A
         likely = [(sigmoid(2 * appearance.logits(a)), m, b) for a, m, b in places]
         appearance = guess([(p * m**0.5, 1 - p + b) for p, m, b in likely])
     return appearance
-
-
-def _offsets(size: Size) -> Floats:
-    return (2 * pixel_grid(*size) + 1) / np.array(size, np.float32) - 1
