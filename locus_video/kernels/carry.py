@@ -5,31 +5,33 @@ import numpy as np
 from locus_video.kernels.compile import kernel
 from locus_video.records import Floats, Image
 
+TOLERANCE = 12.0  # levels of Lab within which a pixel is still the one that flow says it is
+# Outside a key frame's view: the log-odds, the trust in them, and that outside its picture too.
+BEYOND, UNSTUDIED, UNSEEN = -4.0, 0.25, 0.05
+
 
 @kernel
 def carry(
-    odds: Floats,
     lab: Image,
     edges: Floats,
     places: Floats,
     gains: Floats,
     their_lab: Image,
-    beyond: float,
-    doubt: float,
-    tolerance: float,
-) -> None:
-    """Add to `odds` what a template's `gains` give at each pixel's place and edge strength.
+    picture: Floats,
+) -> tuple[Floats, Floats]:
+    """What a template's `gains` give at each pixel's place and edge strength, and the trust in it.
 
-    Trust falls from 1 as the two colours differ by more than `tolerance`, and the odds count
-    trust / (trust + `doubt`). A place off the key frame's grid has the odds `beyond`.
+    Trust falls from 1 as the two colours differ. `picture` is the key frame's box, on its grid.
     """
     rows, columns = gains.shape[:2]
-    one, nought, scale = np.float32(1), np.float32(0), np.float32(1 / tolerance**2)
+    odds, trust = np.empty(edges.shape, np.float32), np.empty(edges.shape, np.float32)
+    one, nought, scale = np.float32(1), np.float32(0), np.float32(1 / TOLERANCE**2)
     for y in range(lab.shape[0]):
         for x in range(lab.shape[1]):
             u, v = places[y, x, 0], places[y, x, 1]
             if not (-1 < u < columns and -1 < v < rows):
-                odds[y, x] += beyond / (1 + 4 * doubt)
+                within = picture[0] <= u < picture[2] and picture[1] <= v < picture[3]
+                odds[y, x], trust[y, x] = BEYOND, UNSTUDIED if within else UNSEEN
                 continue
             u, v = (
                 min(max(u, nought), np.float32(columns - 1)),
@@ -49,4 +51,5 @@ def carry(
             for c in range(3):
                 step = np.float32(lab[y, x, c]) - np.float32(their_lab[row, column, c])
                 difference += step * step * np.float32(4 if c else 1)
-            odds[y, x] += value / (one + np.float32(doubt) * (one + difference * scale))
+            odds[y, x], trust[y, x] = value, one / (one + difference * scale)
+    return odds, trust

@@ -15,6 +15,7 @@ class Rules:
     T, D and the class learn from a second mask, in which the class has no direct say. Away from the
     outline, a cut leaves pixels whose log-odds are past `settled`. `change` weighs the difference
     from glimpses of the background, and a match with them counts `sameness` log-odds at most.
+    What key frames say of another frame counts half where the trust in it equals `doubt`.
     """
 
     shape: float
@@ -28,6 +29,7 @@ class Rules:
     settled: float = math.inf
     change: float = 0.0
     sameness: float = 0.0
+    doubt: float = 0.2
 
     def under(self, settings: Settings) -> "Rules":
         """These rules without the terms that `settings` switch off."""

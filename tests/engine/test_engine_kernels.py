@@ -7,9 +7,8 @@ import pytest
 from scipy.ndimage import map_coordinates
 from scipy.stats import multivariate_normal
 
-from locus_video.kernels import matching, outline, palette, still
+from locus_video.kernels import carry, matching, outline, palette, still
 from locus_video.kernels.barrier import barrier_distance
-from locus_video.kernels.carry import carry
 from locus_video.kernels.graph import band_graph, neighbour_pull
 
 
@@ -158,20 +157,17 @@ def test_read_cells(rng):
 def test_carry(rng):
     lab, their_lab = levels(rng, 7, 8, 3, high=30), levels(rng, 5, 6, 3, high=30)
     edges, gains = floats(rng, 7, 8, low=0), floats(rng, 5, 6, 4)
-    odds, places = floats(rng, 7, 8), floats(rng, 7, 8, 2, low=-2, high=7)
-    beyond, doubt, tolerance = -3.0, 0.2, 15.0
-    wanted = odds.astype(float)
+    places, picture = floats(rng, 7, 8, 2, low=-2, high=7), np.array([0, -9, 20, 9], np.float32)
+    odds, trust = np.full((7, 8), carry.BEYOND), np.empty((7, 8))
     for pixel in np.ndindex(7, 8):
         if not (-1 < places[pixel][0] < 6 and -1 < places[pixel][1] < 5):
-            wanted[pixel] += beyond / (1 + 4 * doubt)
+            trust[pixel] = carry.UNSEEN if places[pixel][0] < 0 else carry.UNSTUDIED
             continue
         x, y = np.clip(places[pixel], 0, (5, 4))
         difference = np.square(lab[pixel] - their_lab[round(y), round(x)].astype(float)) @ (1, 4, 4)
-        trust = 1 / (1 + difference / tolerance**2)
-        value = np.polyval(bilinear(gains, x, y)[:0:-1], edges[pixel])
-        wanted[pixel] += value * trust / (trust + doubt)
-    carry(odds, lab, edges, places, gains, their_lab, beyond, doubt, tolerance)
-    close(odds, wanted)
+        trust[pixel] = 1 / (1 + difference / carry.TOLERANCE**2)
+        odds[pixel] = np.polyval(bilinear(gains, x, y)[:0:-1], edges[pixel])
+    close(carry.carry(lab, edges, places, gains, their_lab, picture), (odds, trust))
 
 
 def test_follow_outline(rng):

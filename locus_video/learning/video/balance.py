@@ -92,7 +92,8 @@ def balance_for(features: Features, settings: Settings, told: bool) -> Balance:
     if told:
         balance = PLAIN_AND_SURE if balance is PLAIN else NETWORK_AND_SURE
     if settings.live:  # key frames are stale by the time that they apply
-        balance = replace(balance, motion=1.0, bias=-0.6, rules=replace(balance.rules, change=2.0))
+        rules = replace(balance.rules, change=2.0, doubt=0.7)
+        balance = replace(balance, motion=1.0, bias=-0.6, rules=rules)
     if not settings.uses("appearance"):
         balance = replace(balance, appearance=0.0)
     if not settings.uses("motion"):  # it still discovers the object

@@ -8,7 +8,16 @@ import numpy as np
 
 from locus_video.features.motion import Step
 from locus_video.features.view import View
-from locus_video.geometry import Box, apply, part_boxes, pixel_grid, sample, size_of
+from locus_video.geometry import (
+    Box,
+    apply,
+    part_boxes,
+    pixel_grid,
+    placed_box,
+    sample,
+    size_of,
+    whole_box,
+)
 from locus_video.kernels.carry import carry
 from locus_video.learning.video.moments import Moment
 from locus_video.model.glimpse import Glimpse, change_odds
@@ -20,8 +29,7 @@ from locus_video.records import Floats, Image
 
 APPEARANCE_SHARE = 0.6
 SHAPE_PICTURES, EDGE_PICTURES = 30.0, 3.0  # what a key frame counts as in a template
-BEYOND = -4.0  # the log-odds of object outside a key frame's view
-TOLERANCE = 12.0  # levels of Lab within which a pixel is still the one that flow says it is
+ASTRAY = 6.0  # flow pixels by which a round trip may miss its start
 RECALL, RECALL_REACH = 0.4, 0.06
 
 Keep = Literal["subject", "every mover", "every likeness", "hinted"]
@@ -40,6 +48,14 @@ class Anchor:
     probability: Floats
     coarse: Floats
 
+    def gains(self, rules: Rules) -> Floats:
+        """As a template's: the log-odds at each place, by edge strength."""
+        sums = observe(self.probability, self.view.edges)
+        shape = Template.of(sums * SHAPE_PICTURES, rules.shape, 0.0)
+        gains = Template.of(sums * EDGE_PICTURES, 0.0, rules.edges).gains
+        gains[..., 1] += shape.gains[..., 1] + shape.floor + APPEARANCE_SHARE * self.odds
+        return gains
+
 
 class Witnesses:
     """The key frames around a stretch, with one palette that serves them and the frames between."""
@@ -48,6 +64,7 @@ class Witnesses:
         found = [anchor for anchor in anchors if anchor]
         self.palette, self.rules = None, rules
         self.proportions: dict[Anchor, Proportions] = {}
+        self.gains = {anchor: anchor.gains(rules) for anchor in found}
         if not found:
             return
         self.palette = Palette.fit(np.hstack([a.planes.reshape(len(a.planes), -1) for a in found]))
@@ -56,25 +73,19 @@ class Witnesses:
             self.proportions[anchor] = Proportions.with_layer_sizes(
                 components, anchor.probability, RECALL_REACH
             )
-        last = found[-1]
-        sums = observe(last.probability, last.view.edges)
-        shape = Template.of(sums * SHAPE_PICTURES, rules.shape, 0.0)
-        self.gains = Template.of(sums * EDGE_PICTURES, 0.0, rules.edges).gains
-        self.gains[..., 1] += shape.gains[..., 1] + shape.floor + APPEARANCE_SHARE * last.odds
 
 
 @dataclass(frozen=True)
 class Link:
     """`places` lead a frame's flow grid to the anchor's. Nearer anchors have more `weight`.
 
-    The latest anchor's odds are carried along the flow, and fade with `doubt` where colours differ.
-    An earlier one's `doubt` is None, because each object's class carries the past.
+    `sureness`, on the flow grid, is low where the places are known to be wrong.
     """
 
     anchor: Anchor
     places: Floats
     weight: float
-    doubt: float | None
+    sureness: Floats | None = None
 
     def places_of(self, view: View, bends: bool) -> Floats:
         """Where the pixels of `view` lie in the anchor's view. Unless it `bends`, by T alone."""
@@ -99,17 +110,28 @@ class Cue:
     def odds(self, view: View, components: Image) -> Floats:
         """Each key frame recalls which colours were object nearby.
 
-        The latest one also sends its appearance, shape and edges along the flow.
+        Each also sends its appearance, shape and edges along the flow. They are averaged by trust,
+        so what is hidden in one key frame, or outside it, is left to the other.
         """
-        odds = np.zeros(components.shape, np.float32)
+        rules = self.witnesses.rules
+        odds, carried = np.zeros((2, *components.shape), np.float32)
+        trusted = np.full_like(odds, rules.doubt)
         for link in self.links:
-            places = link.places_of(view, self.witnesses.rules.stiffness is not None)
-            if proportions := self.witnesses.proportions.get(link.anchor):
+            anchor, places = link.anchor, link.places_of(view, rules.stiffness is not None)
+            if proportions := self.witnesses.proportions.get(anchor):
                 odds += RECALL * link.weight * proportions.odds(components, places)
-            if doubt := link.doubt:
-                gains, lab = self.witnesses.gains, link.anchor.view.lab
-                carry(odds, view.lab, view.edges, places, gains, lab, BEYOND, doubt, TOLERANCE)
-        return odds + change_odds(view, self.glimpses, odds, self.witnesses.rules)
+            gains, lab = self.witnesses.gains[anchor], anchor.view.lab
+            picture = placed_box(whole_box(view.whole), np.linalg.inv(anchor.view.placement))
+            told, trust = carry(
+                view.lab, view.edges, places, gains, lab, np.array(picture, np.float32)
+            )
+            if link.sureness is not None:
+                told *= view.read(link.sureness)
+            trust *= link.weight
+            carried += trust * told
+            trusted += trust
+        odds += carried / trusted
+        return odds + change_odds(view, self.glimpses, odds, rules)
 
     def boxes(self) -> list[Box]:
         """Where the key frames say that something is."""
@@ -130,6 +152,12 @@ def places_along(steps: Sequence[Step | None], grid: np.ndarray) -> list[Floats]
         flow = step.flow + step.fetch(flow) if step else flow
         places.append(own + flow)
     return places
+
+
+def round_trip(places: Floats, onward: Floats) -> Floats:
+    """From 0 to 1, how nearly the places `onward` lead back from `places` to where they began."""
+    misses = np.square((sample(onward, places) - pixel_grid(*size_of(places))) / ASTRAY)
+    return 1 / (1 + misses[..., 0] + misses[..., 1])
 
 
 def rigid(places: Floats, mask: Floats) -> Floats:

@@ -127,7 +127,8 @@ class Identities:
         # Under a moving camera a lone subject comes back wherever the camera finds it.
         anywhere = full or not (every_mover or present)
         costs = sorted((_cost(t, track, anywhere), i) for i, t in enumerate(lost))
-        proven = frames >= min(FEWEST_FRAMES, self._lag + 1)
+        # With no look-ahead, only the first object is taken at its word.
+        proven = frames >= (FEWEST_FRAMES if self._lag or present else 1)
         if every_mover and (track.favour <= 0 or (track.hosted and not asked_for)):
             proven &= track.trace.has_roamed  # it may be flicker, or a thing beside a passer-by
         if costs and (costs[0][0] < MOST_COST * (1 + anywhere) or (full and proven)):

@@ -7,7 +7,15 @@ from functools import reduce
 
 import numpy as np
 
-from locus_video.learning.video.cues import Anchor, Cue, Link, Witnesses, places_along
+from locus_video.learning.video.cues import (
+    Anchor,
+    Cue,
+    Keep,
+    Link,
+    Witnesses,
+    places_along,
+    round_trip,
+)
 from locus_video.learning.video.keys import SHORTEST, Key, Pacer, shows_a_mover, stretches
 from locus_video.learning.video.moments import Moment
 from locus_video.learning.video.scout import Scout
@@ -18,8 +26,6 @@ from locus_video.model.rules import Rules
 WINDOW = 96  # frames
 REVIEW_EVERY = 32
 LIVE_DELAY = SHORTEST  # frames after which a key frame's verdict applies
-DOUBT = 0.2
-LIVE_DOUBT = 0.7  # flow from the past drags an object's odds over what it has uncovered
 STILL_FRAMES = 12  # in fewer, a slow pan passes for a fixed camera
 SECOND_THOUGHTS = 4  # the key frame at which a live scout discovers its object again
 
@@ -38,8 +44,8 @@ def looking_ahead(scout: Scout, shot: Iterable[Moment], rules: Rules) -> Iterato
         until_review -= len(key.stretch)
         for i, moment in enumerate(key.stretch):
             share = (i + 1) / len(key.stretch)
-            links = [Link(behind, key.backs[i], 1 - share, None)] if behind and share < 1 else []
-            links += [Link(ahead, key.forwards[i], share, DOUBT / share)] if ahead else []
+            links = [Link(behind, key.backs[i], 1 - share)] if behind and share < 1 else []
+            links += [Link(ahead, key.forwards[i], share)] if ahead else []
             glimpses = [each.after(key.cameras[i]) for each in own * (share < 1) + others]
             yield Cue(moment, witnesses, links, scout.plate, glimpses, scout.keep)
         behind = ahead
@@ -70,13 +76,25 @@ class _Verdict:
     plate: Plate | None = None
     glimpses: Sequence[Glimpse] = ()
 
+    def cue(self, moments: Sequence[Moment], keep: Keep) -> Cue:
+        """For the last of `moments`, of which the first is this verdict's key frame."""
+        now, links = moments[-1], []
+        if self.anchor:
+            places = places_along([each.back for each in moments[1:]], now.grey)[-1]
+            onward = places_along([each.forward for each in moments[-2::-1]], now.grey)[-1]
+            # Flow from the past drags an object's odds over what it has uncovered.
+            links.append(Link(self.anchor, places, 1.0, round_trip(places, onward)))
+        back = reduce(np.matmul, (np.linalg.inv(each.camera) for each in moments[1:]), np.eye(3))
+        glimpses = [each.after(back) for each in self.glimpses]
+        return Cue(now, self.witnesses, links, self.plate, glimpses, keep)
+
 
 def keeping_up(scout: Scout, shot: Iterable[Moment], rules: Rules) -> Iterator[Cue]:
     """The scout works in a thread. Its verdicts apply after a set delay, so runs are repeatable.
 
     Only while there is no object yet does a frame wait for its own verdict.
     """
-    pacer, since = Pacer(), list[Moment]()
+    pacer, since = Pacer(), list[Moment]()  # from the verdict's key frame on
     verdict, keep = _Verdict(None, Witnesses([], rules)), scout.keep
     pending: Future[_Verdict] | None = None
     studied = age = until_review = 0
@@ -106,15 +124,9 @@ def keeping_up(scout: Scout, shot: Iterable[Moment], rules: Rules) -> Iterator[C
             waiting = pending is None and scout.appearance is None
             if stretch := pacer.add(moment, urgent=waiting and shows_a_mover([moment])):
                 if pending:
-                    verdict, since = pending.result(), since[-age:]
+                    verdict, since = pending.result(), since[-age - 1 :]
                 pending, age = worker.submit(study, stretch), 0
             if pending and (waiting or moment.hints or age >= LIVE_DELAY):
-                verdict, since = pending.result(), since[len(since) - age :]
+                verdict, since = pending.result(), since[-age - 1 :]
                 pending, keep = None, scout.keep
-            links = []
-            if verdict.anchor:
-                places = places_along([each.back for each in since], moment.grey)[-1]
-                links.append(Link(verdict.anchor, places, 1.0, LIVE_DOUBT))
-            back = reduce(np.matmul, (np.linalg.inv(each.camera) for each in since), np.eye(3))
-            glimpses = [each.after(back) for each in verdict.glimpses]
-            yield Cue(moment, verdict.witnesses, links, verdict.plate, glimpses, keep)
+            yield verdict.cue(since, keep)

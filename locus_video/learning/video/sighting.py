@@ -124,7 +124,8 @@ class Sighting:
             moment, motion = self.moment, self._patch_motion
             inside, outside = hinted_examples(moment.hints, self.look, self.view, motion)
             return inside, outside if moment.names_all else outside * (1 - motion) ** 4
-        moving = self._wanted * self._patch_motion**2 * np.minimum(self.look.attention, 5)
+        # Water moves as much as a duck does, and there is more of it.
+        moving = self._wanted * (self._patch_motion * np.minimum(self.look.attention, 5)) ** 2
         return moving * self.moment.clarity, (1 - self._patch_motion) ** 4
 
     def targets(self, guess: Appearance) -> Floats:
