@@ -1,5 +1,6 @@
 """What the video learner makes of whole scenes."""
 
+import cv2
 import numpy as np
 import pytest
 from conftest import read_video, write_video
@@ -115,3 +116,16 @@ def test_a_live_camera_that_starts_to_pan_does_not_turn_the_scene_into_objects()
     ]
     results = list(segment([*images[::-1], *panning.images], features="color", live=True))
     assert overlap(labels_of(results[-10:]) > 0, panning.labels[-10:] > 0) > 0.75
+
+
+def test_an_object_is_followed_right_out_of_the_picture():
+    """The next key frame no longer shows it, so the one before must speak for it."""
+    play = perform([Actor(ORANGE, [(0, 90, 60), (39, 246, 64)])], 40, pan=2)
+    leaving = np.s_[29:35]
+    assert overlap(labels_of(play.results())[leaving] > 0, play.labels[leaving] > 0) > 0.8
+
+
+def test_a_change_of_exposure_invents_no_object():
+    scene = perform([], 1).images[0]
+    images = [cv2.convertScaleAbs(scene, alpha=1.2 + 0.02 * i) for i in range(50)]
+    assert not labels_of(Play(images, np.empty(0)).results()).any()

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from locus_video.learning.video.guidance import Guidance
 from locus_video.model.appearance import Checks
 from locus_video.model.rules import Rules
 from locus_video.settings import Features, Settings
@@ -46,7 +47,15 @@ NETWORK = Balance(
 )
 # A rule that a user has taught needs fewer checks, and they would overrule the user.
 NETWORK_AND_SURE = replace(
-    NETWORK, threshold=0.6, checks=Checks(0.4, typical=5.0, kin=0.3), key_bias=-0.7
+    NETWORK, threshold=0.75, checks=Checks(0.4, typical=5.0, kin=0.3), key_bias=-0.7
+)
+# An outline that a user has traced is worth handing on from key frame to key frame.
+NETWORK_AND_TRACED = replace(
+    NETWORK_AND_SURE,
+    threshold=0.6,
+    key_motion=1.0,
+    key_bias=-0.2,
+    key_rules=replace(NETWORK.key_rules, shape=6.0),
 )
 # Colour says far less about what a thing is, so motion must say more.
 PLAIN = replace(
@@ -86,10 +95,11 @@ def for_fixed_camera(balance: Balance) -> Balance:
     return replace(balance, threshold=PLAIN.threshold, enclosed=0.0)
 
 
-def balance_for(features: Features, settings: Settings, told: bool) -> Balance:
-    """The object's looks are `told` by hints or a saved class."""
+def balance_for(features: Features, settings: Settings, guidance: Guidance) -> Balance:
     balance = NETWORK if features == "dino" and settings.uses("appearance") else PLAIN
-    if told:
+    if guidance.traces and balance is NETWORK:
+        balance = NETWORK_AND_TRACED
+    elif guidance.hints or guidance.appearance:
         balance = PLAIN_AND_SURE if balance is PLAIN else NETWORK_AND_SURE
     if settings.live:  # key frames are stale by the time that they apply
         rules = replace(balance.rules, change=2.0, doubt=0.7)

@@ -126,7 +126,8 @@ class Follower:
             known = tracks[index] if index < len(tracks) else None
             # A few pixels' edges may agree with the plate's by chance.
             tiny = known and known.trace.side < LEAST_SIDE and known.trace.has_roamed
-            if not (hinted or tiny) and self._scenery.claims(view, own):
+            vouched = cue.keep == "hinted" and keyed[own].mean() > 0  # it may never move
+            if not (hinted or tiny or vouched) and self._scenery.claims(view, own):
                 swept.owners[own] = 0
                 continue
             met = [t for t, box in expected.items() if t is not known and touching(patch.box, box)]

@@ -14,7 +14,7 @@ from locus_video.model.appearance import Appearance
 from locus_video.records import Floats, Mask, Size
 
 CERTAIN = 30.0  # log-odds
-POINT_ODDS, BOX_ODDS = 12.0, 8.0
+POINT_ODDS = 12.0
 POINT_REACH = 0.15  # of a look's mean side
 
 
@@ -83,6 +83,11 @@ class Guidance:
         """Whether only hinted objects are followed."""
         return any(hint.number for hint in self.hints)
 
+    @property
+    def traces(self) -> bool:
+        """Whether every hinted object is given by masks alone."""
+        return self.chooses and all(hint.mask is not None for hint in self.hints if hint.number)
+
 
 def hinted_box(hints: Sequence[Hint], size: Size) -> Box | None:
     """The box around all hinted objects, if the hints bound each of them."""
@@ -102,7 +107,10 @@ def hinted_regions(hints: Sequence[Hint], view: View) -> dict[int, Floats]:
 
 
 def hinted_odds(hints: Sequence[Hint], names_all: bool, look: Look, view: View) -> Floats:
-    """All else in the frame is background only if its hints name all the hinted objects."""
+    """All else in the frame is background only if its hints name all the hinted objects.
+
+    A box holds background too, so its inside is left to the appearance that it has taught.
+    """
     odds = np.zeros(view.size[::-1], np.float32)
     if names_all and hinted_box(hints, view.whole):
         bounded = np.maximum.reduce([hint.region(view) for hint in hints if not hint.point])
@@ -110,9 +118,7 @@ def hinted_odds(hints: Sequence[Hint], names_all: bool, look: Look, view: View) 
     for hint in hints:
         if hint.mask is not None:
             odds += CERTAIN * hint.region(view)
-        elif hint.box:
-            odds += BOX_ODDS * look.spread(hint.purity(look, view), view) * hint.region(view)
-        else:
+        elif hint.point:
             marked = POINT_ODDS * look.spread(hint.kin(look, view), view).clip(0, 1) ** 2
             odds += (marked + 3 * CERTAIN * hint.region(view)) * (1 if hint.number else -1)
     return odds
@@ -123,7 +129,7 @@ def hinted_examples(
 ) -> tuple[Floats, Floats]:
     """Each patch's weight as object and as background. `motion` is per patch."""
     inside, possible, barred = (np.zeros_like(motion) for _ in range(3))
-    attention = np.minimum(look.attention, 5)
+    attention = np.minimum(look.attention, 4)
     for hint in hints:
         if not hint.number:
             barred = np.maximum(barred, hint.kin(look, view))
@@ -132,8 +138,10 @@ def hinted_examples(
             _, parts = cv2.connectedComponents((motion > 0.5).view(np.uint8))
             moves = (parts == np.bincount(parts.ravel(), kin.ravel()).argmax()) * motion**2
             wider = look.among_kin(kin, 3)
-            inside += _as_shares(kin + 0.5 * moves * np.minimum(attention, 1))
-            possible += kin + moves + wider / (wider.max() + 1e-6)
+            inside += _as_shares(kin + 0.5 * moves * attention**2)
+            # A mover ends where its motion does; only a thing at rest is known by its kin.
+            resting = 1 - float(np.vdot(_as_shares(kin), motion))
+            possible += kin + moves + resting * wider / (wider.max() + 1e-6)
         else:
             marked = look.pool(hint.region(view), view)
             inside += _as_shares(hint.purity(look, view) if hint.box else marked)

@@ -38,8 +38,7 @@ class VideoLearner:
     def __init__(self, settings: Settings, guidance: Guidance | None = None) -> None:
         self._settings, self._guidance = settings, guidance or Guidance()
         self.eye = Eye(settings.features, NETWORK_THREADS)
-        told = bool(self._guidance.hints or self._guidance.appearance)
-        self._balance = balance_for(self.eye.features, settings, told)
+        self._balance = balance_for(self.eye.features, settings, self._guidance)
         self._hinted: list[Moment] = []
         self._stopped = Event()
 

@@ -1,5 +1,6 @@
 """The first stage of a video: each frame with its shot and its flow to both neighbours."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import cycle
@@ -15,7 +16,7 @@ from locus_video.learning.video.guidance import CERTAIN, Guidance, Hint
 from locus_video.records import Floats, Frame, Image, Mask
 
 BRIGHT, MOST_GAIN = 150, 5.0  # a dark frame's highlights are lifted to this level
-SAME_SHOT = 0.55  # the least likeness of two frames of one shot
+SAME_SHOT = 0.55  # the least likeness of two frames of one shot, beside the last two pairs'
 # Flow is measured once so many of its grid's pixels have changed by so many levels.
 CHANGED_PIXELS, CHANGED_LEVELS = 24, 10
 
@@ -79,7 +80,7 @@ def measured(frames: Iterable[Frame], guidance: Guidance) -> Iterator[Moment]:
 
     Each step starts from the last frame that changed, so repeats and slow motion do no harm.
     """
-    meter, onward = FlowMeter(), cycle((True, False))
+    linker = _Linker()
     last: Moment | None = None
     allowed, numbers = None, {hint.number for hint in guidance.hints} - {0}
     for frame in frames:
@@ -99,7 +100,7 @@ def measured(frames: Iterable[Frame], guidance: Guidance) -> Iterator[Moment]:
         else:
             moment.shot = last.shot
             if np.count_nonzero(cv2.absdiff(grey, reference) > CHANGED_LEVELS) > CHANGED_PIXELS:
-                _link(last, reference, moment, meter, next(onward))
+                linker.link(last, reference, moment)
                 reference = grey
         yield moment
         last = moment
@@ -112,26 +113,39 @@ def _gain(image: Image) -> float:
     return min(max(BRIGHT / (highlight + 1), 1.0), MOST_GAIN)
 
 
-def _link(last: Moment, reference: Image, moment: Moment, meter: FlowMeter, onward: bool) -> None:
-    inner = union([last.inner, moment.inner])
-    # Flow bleeds over what is being covered, so the direction that is measured alternates.
-    if onward:
-        forward = meter.step(reference, moment.grey, inner)
-        back = forward.reversed()
-    else:
-        back = meter.step(moment.grey, reference, inner)
-        forward = back.reversed()
-    expected = back.fetch(reference)
-    if _likeness(crop(expected, inner), crop(moment.grey, inner)) < SAME_SHOT:
-        moment.shot += 1
-        return
-    moment.back, last.forward = back, forward
-    gain = (moment.grey.mean() + 1) / (reference.mean() + 1)  # fades and flicker are no surprise
-    by_camera, by_flow = (
-        np.asarray(cv2.absdiff(brightened(guess, gain), moment.grey), np.uint8)
-        for guess in (back.fetch_by_camera(reference), expected)
-    )
-    moment.misfits = by_camera, by_flow
+class _Linker:
+    """Measures the steps between two frames, unless there is a cut."""
+
+    def __init__(self) -> None:
+        self._meter, self._onward = FlowMeter(), cycle((True, False))
+        self._likenesses: deque[float] = deque(maxlen=2)
+
+    def link(self, last: Moment, reference: Image, moment: Moment) -> None:
+        inner = union([last.inner, moment.inner])
+        # Flow bleeds over what is being covered, so the direction that is measured alternates.
+        if next(self._onward):
+            forward = self._meter.step(reference, moment.grey, inner)
+            back = forward.reversed()
+        else:
+            back = self._meter.step(moment.grey, reference, inner)
+            forward = back.reversed()
+        expected = back.fetch(reference)
+        likeness = _likeness(crop(expected, inner), crop(moment.grey, inner))
+        # In a whip pan flow fails by degrees, and at a cut all at once.
+        if likeness < SAME_SHOT * min(self._likenesses, default=1):
+            moment.shot += 1
+            self._likenesses.clear()
+            return
+        self._likenesses.append(max(likeness, SAME_SHOT))
+        moment.back, last.forward = back, forward
+        gain = (moment.grey.mean() + 1) / (
+            reference.mean() + 1
+        )  # fades and flicker are no surprise
+        by_camera, by_flow = (
+            np.asarray(cv2.absdiff(brightened(guess, gain), moment.grey), np.uint8)
+            for guess in (back.fetch_by_camera(reference), expected)
+        )
+        moment.misfits = by_camera, by_flow
 
 
 def _likeness(a: Image, b: Image) -> float:

@@ -1,6 +1,6 @@
 """Which parts of a key frame's mask are objects, and which only look like them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import cv2
 import numpy as np
@@ -12,6 +12,7 @@ from locus_video.records import Floats, Mask
 
 COMPARABLE = 0.2  # under a moving camera, a mover counts from this share of the most prominent
 LIVELY = 0.15  # under a fixed one, from this mean motion
+HINTED = 0.33  # beside a hinted object, from this mean claim
 NEAR = 0.6  # of a hinted object's side
 INHERITED = 0.5  # what a neighbouring key frame's verdict adds to a mover's prominence
 
@@ -22,6 +23,12 @@ def liveliness_of(moment: Moment, inherited: Floats, keep: Keep) -> Floats:
     if keep == "hinted":  # a part that comes out from behind something is near the rest
         return 0.01 * (1 + moving) + inherited + moving * beside(inherited > 0.5, NEAR)
     return moving + INHERITED * inherited
+
+
+def parts_touching(mask: Mask, regions: Iterable[Floats]) -> Mask:
+    _, parts = cv2.connectedComponents(mask.view(np.uint8))
+    touched = {part for region in regions for part in np.unique(parts[region > 0.5])}
+    return mask & np.isin(parts, list(touched))
 
 
 def choose(
@@ -39,7 +46,7 @@ def choose(
     if keep == "every mover":
         least = LIVELY * np.bincount(parts.ravel())
     elif keep == "hinted":  # each hinted object counts, whatever its size
-        least = np.minimum(COMPARABLE * prominence.max(), 0.5 * np.bincount(parts.ravel()))
+        least = np.minimum(COMPARABLE * prominence.max(), HINTED * np.bincount(parts.ravel()))
     else:
         least = (0 if keep == "every likeness" else COMPARABLE) * prominence.max()
     wanted = prominence >= least

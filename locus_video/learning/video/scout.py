@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import cv2
 import numpy as np
 
-from locus_video.features.looks import Eye
+from locus_video.features.looks import Eye, Look
 from locus_video.geometry import (
     Box,
     area,
@@ -15,12 +15,14 @@ from locus_video.geometry import (
     size_of,
     surround,
 )
+from locus_video.kernels.logistic import sigmoid
 from locus_video.learning.video.balance import Balance, for_fixed_camera
 from locus_video.learning.video.cues import Anchor, Keep
 from locus_video.learning.video.guidance import Guidance, hinted_box
 from locus_video.learning.video.key_shape import shape_odds
 from locus_video.learning.video.keys import Key
 from locus_video.learning.video.moments import Moment
+from locus_video.learning.video.rivals import foreignness
 from locus_video.learning.video.sighting import WIDE_PATCHES, Sighting, unwanted_looks
 from locus_video.learning.video.stillness import (
     camera_is_fixed,
@@ -40,6 +42,7 @@ MARGIN = 0.15
 SHAPE_REACH = 3  # key frames on each side
 GAUGE_PIXELS = 80_000
 REMEMBER = 0.97  # of earlier lessons, per key frame with an object
+WITNESSES = 4  # the nearest hinted frames, which say what else is not the object
 HINT_SHARE = 0.5  # what the hinted frames' lessons count, beside all the others together
 
 
@@ -235,15 +238,26 @@ class Scout:
         if self.keep != "every mover":
             _, parts = cv2.connectedComponents(either.view(np.uint8))
             support = np.bincount(parts.ravel(), (likely * (0.2 + moment.motion)).ravel())
-            either = (support > 0.1 * support.max())[parts]
+            least = 0 if self.keep == "hinted" else 0.1 * support.max()
+            either = (support > least)[np.asarray(parts, np.intp)]
         return box_of(either, moment.to_picture)
 
     def _aim(self, key: Key, box: Box, patches: int, focus: Mask | None = None) -> Sighting:
         self._checkpoint()
         key.sighting = Sighting(key.moment, self._eye, box, patches, focus, self._balance.enclosed)
         if self._unwanted:
-            key.sighting.shun(self._unwanted)
+            key.sighting.shun(sigmoid(self._unwanted.logits(key.sighting.look) + 2) ** 2)
+        if self._guidance.chooses and key in self.keys:
+            key.sighting.shun(self._foreignness(key, key.sighting.look))
         return key.sighting
+
+    def _foreignness(self, key: Key, look: Look) -> Floats:
+        index = key.moment.frame.index
+        hinted = sorted(self._hinted + self._wide, key=lambda k: abs(k.moment.frame.index - index))
+        told = {k: k.sighting.sample() for k in hinted[:WITNESSES] if k.sighting}
+        complete = [sample for k, sample in told.items() if k.moment.names_all]
+        nearby = [other.sample() for other, _ in self.window.neighbours(key, 1)]
+        return foreignness(look, list(told.values()), complete, nearby)
 
     def _segment(self, keys: Sequence[Key]) -> None:
         # Under a fixed camera, what has never moved is no object, unless a saved class says so.

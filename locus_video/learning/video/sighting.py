@@ -15,9 +15,15 @@ from locus_video.inference.sweep import sweep
 from locus_video.kernels.logistic import sigmoid
 from locus_video.learning.video.balance import Balance
 from locus_video.learning.video.cues import Anchor, Keep
-from locus_video.learning.video.guidance import POINT_ODDS, hinted_examples, hinted_odds
+from locus_video.learning.video.guidance import (
+    POINT_ODDS,
+    hinted_examples,
+    hinted_odds,
+    hinted_regions,
+)
 from locus_video.learning.video.moments import Moment
-from locus_video.learning.video.prominence import choose, liveliness_of
+from locus_video.learning.video.prominence import choose, liveliness_of, parts_touching
+from locus_video.learning.video.rivals import Sample
 from locus_video.model.appearance import Appearance
 from locus_video.model.glimpse import Glimpse, change_odds
 from locus_video.model.palette import Palette
@@ -77,11 +83,10 @@ class Sighting:
                 moment.motion = np.maximum(moment.motion, cv2.resize(whole, size_of(moment.motion)))
                 self.feel(moment)
 
-    def shun(self, unwanted: Appearance) -> None:
-        """What looks like the places that hints call background is background here too."""
-        alike = sigmoid(unwanted.logits(self.look) + 2)  # a point's own patches are the likest
-        self._told -= POINT_ODDS * self.look.spread(alike**2, self.view).clip(0, 1)
-        self._wanted = 1 - alike
+    def shun(self, alike: Floats) -> None:
+        """Count against each patch by how `alike` it is, from 0 to 1, to what is not wanted."""
+        self._told -= POINT_ODDS * self.look.spread(alike, self.view).clip(0, 1)
+        self._wanted *= 1 - alike
 
     def segment(
         self,
@@ -106,7 +111,9 @@ class Sighting:
         posterior = sweep(self.view, self._components, evidence, balance.key_rules).posterior
         liveliness = self.view.read(liveliness_of(self.moment, inherited, keep))
         if keep == "hinted":
-            liveliness += np.greater(self._told, 1)
+            liveliness += parts_touching(
+                posterior.mask, hinted_regions(self.moment.hints, self.view).values()
+            )
         bare = (each.behind(np.zeros((1, 1), np.float32)) for each in glimpses)
         change = partial(change_odds, self.view, bare, evidence, balance.key_rules)
         kept, vigour = choose(posterior.mask, liveliness, keep, change if glimpses else None)
@@ -139,6 +146,10 @@ class Sighting:
         if self.moment.hints and self.moment.names_all:
             likely *= 0
         return np.maximum(self.look.pool(self._probability, self.view), likely)
+
+    def sample(self) -> Sample:
+        shares = self.look.pool(self._probability, self.view)
+        return Sample.of(self.look, shares, self._patch_motion)
 
     def anchor(self) -> Anchor:
         return Anchor(self.view, self._planes, self._seen, self._probability, self.coarse)
