@@ -12,9 +12,10 @@ from locus_video.settings import Features, Settings
 class Balance:
     """`appearance` caps that term's log-odds, and `ridge` regularises it, per key frame.
 
-    Motion runs from 0 to 1, so each of its weights comes with a bias. `enclosed` is as in
-    `Sighting`, and `threshold` as in `Appearance.first_guess`. Unless the appearance is `telling`,
-    motion must hold the object up.
+    Motion runs from 0 to 1, so each of its weights comes with a bias. The share `enclosed` of it
+    counts only where its colours are enclosed too. `threshold` is as in `Appearance.first_guess`.
+    Unless the appearance is `telling`, motion must hold the object up.
+    `detail` scales the pixels of the views that are swept.
     """
 
     appearance: float
@@ -29,6 +30,7 @@ class Balance:
     motion: float
     bias: float
     rules: Rules
+    detail: float = 1.0
 
 
 NETWORK = Balance(
@@ -69,6 +71,7 @@ PLAIN = replace(
     key_motion=6.0,
     key_bias=-2.2,
     key_rules=replace(NETWORK.key_rules, shape=9.0, palette=1.7, change=2.5, sameness=2.0),
+    detail=0.72,  # finer views would gain a fifth of a point
 )
 # Unless the colours were learned from better evidence than flow: then a thing may be at rest.
 PLAIN_AND_SURE = replace(
@@ -92,7 +95,7 @@ def for_fixed_camera(balance: Balance) -> Balance:
             key_bias=-1.5,
             key_rules=replace(balance.key_rules, shape=3.5),
         )
-    return replace(balance, threshold=PLAIN.threshold, enclosed=0.0)
+    return replace(balance, threshold=PLAIN.threshold, enclosed=0.0, detail=1.0)
 
 
 def balance_for(features: Features, settings: Settings, guidance: Guidance) -> Balance:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -39,7 +40,7 @@ Keep = Literal["subject", "every mover", "every likeness", "hinted"]
 class Anchor:
     """A key frame's verdict on its `view`, and again as a `coarse` probability on the flow grid.
 
-    `odds` are those of appearance and hints alone.
+    `odds` are those of appearance and hints alone. `rules` are the follower's.
     """
 
     view: View
@@ -47,12 +48,14 @@ class Anchor:
     odds: Floats
     probability: Floats
     coarse: Floats
+    rules: Rules
 
-    def gains(self, rules: Rules) -> Floats:
+    @cached_property
+    def gains(self) -> Floats:
         """As a template's: the log-odds at each place, by edge strength."""
         sums = observe(self.probability, self.view.edges)
-        shape = Template.of(sums * SHAPE_PICTURES, rules.shape, 0.0)
-        gains = Template.of(sums * EDGE_PICTURES, 0.0, rules.edges).gains
+        shape = Template.of(sums * SHAPE_PICTURES, self.rules.shape, 0.0)
+        gains = Template.of(sums * EDGE_PICTURES, 0.0, self.rules.edges).gains
         gains[..., 1] += shape.gains[..., 1] + shape.floor + APPEARANCE_SHARE * self.odds
         return gains
 
@@ -64,7 +67,6 @@ class Witnesses:
         found = [anchor for anchor in anchors if anchor]
         self.palette, self.rules = None, rules
         self.proportions: dict[Anchor, Proportions] = {}
-        self.gains = {anchor: anchor.gains(rules) for anchor in found}
         if not found:
             return
         self.palette = Palette.fit(np.hstack([a.planes.reshape(len(a.planes), -1) for a in found]))
@@ -120,7 +122,7 @@ class Cue:
             anchor, places = link.anchor, link.places_of(view, rules.stiffness is not None)
             if proportions := self.witnesses.proportions.get(anchor):
                 odds += RECALL * link.weight * proportions.odds(components, places)
-            gains, lab = self.witnesses.gains[anchor], anchor.view.lab
+            gains, lab = anchor.gains, anchor.view.lab
             picture = placed_box(whole_box(view.whole), np.linalg.inv(anchor.view.placement))
             told, trust = carry(
                 view.lab, view.edges, places, gains, lab, np.array(picture, np.float32)

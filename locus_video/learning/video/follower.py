@@ -75,8 +75,9 @@ class Follower:
         windows = sorted(filter(area, windows), key=area, reverse=True)[:MOST_VIEWS]
 
         self._tracks, pieces = [], []
+        budget = PIXELS * (1 if cue.plate else self._balance.detail)
         for window in windows:
-            pixels = PIXELS * area(window) ** 0.5 / sum(area(other) ** 0.5 for other in windows)
+            pixels = budget * area(window) ** 0.5 / sum(area(other) ** 0.5 for other in windows)
             inside = {t: box for t, box in expected.items() if area(intersection(box, window))}
             sides = [track.trace.side for track in inside if track.number]
             enlarge = float(np.clip(LEAST_SIDE / max(sides, default=np.inf), 1, MOST_ENLARGED))

@@ -44,7 +44,7 @@ class Key:
     @property
     def is_calm(self) -> bool:
         """Whether the camera explains all. In a blur, flow fails to prove a mover that is there."""
-        by_camera = np.mean([_misfits(moment)[0] for moment in self.stretch])
+        by_camera = np.mean([moment.misfit[0] for moment in self.stretch])
         return not self.has_mover and bool(by_camera < CALM)
 
     @property
@@ -78,7 +78,7 @@ class Pacer:
         """The stretch that `moment` ends, or an empty list."""
         self._stretch.append(moment)
         if moment.back:
-            self._need += min(NEED_PER_STEP + _misfits(moment)[1], NEED / SHORTEST)
+            self._need += min(NEED_PER_STEP + moment.misfit[1], NEED / SHORTEST)
         due = self._need >= NEED or len(self._stretch) == LONGEST
         return self.rest() if due or urgent or moment.hints else []
 
@@ -94,16 +94,6 @@ def stretches(shot: Iterable[Moment]) -> Iterator[list[Moment]]:
 
 
 def shows_a_mover(stretch: Sequence[Moment]) -> bool:
-    by_camera, by_flow = np.sum([_misfits(moment) for moment in stretch], axis=0)
+    by_camera, by_flow = np.sum([moment.misfit for moment in stretch], axis=0)
     steps = sum(moment.back is not None for moment in stretch)
     return bool(by_camera - by_flow > PROOF * (by_flow + 0.5 * steps))
-
-
-def _misfits(moment: Moment) -> tuple[float, float]:
-    """The mean change in what moves that the camera leaves unexplained, and that the flow does."""
-    if moment.misfits is None:
-        return 0.0, 0.0
-    weights = moment.motion**2
-    weights /= weights.sum() + 1
-    by_camera, by_flow = (float(np.vdot(weights, np.minimum(m, 40))) for m in moment.misfits)
-    return by_camera, by_flow

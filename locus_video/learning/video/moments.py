@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import cycle
 
 import cv2
@@ -62,6 +63,16 @@ class Moment:
         if self.back is None:
             return np.eye(3)
         return np.asarray(self.to_picture @ np.linalg.inv(self.to_picture @ self.back.camera))
+
+    @cached_property
+    def misfit(self) -> tuple[float, float]:
+        """The means of the `misfits` over what moves."""
+        if self.misfits is None:
+            return 0.0, 0.0
+        weights = self.motion**2
+        weights /= weights.sum() + 1
+        by_camera, by_flow = (float(np.vdot(weights, np.minimum(m, 40))) for m in self.misfits)
+        return by_camera, by_flow
 
     def barred(self, view: View) -> Floats | float:
         """The log-odds that keep objects where they are allowed."""

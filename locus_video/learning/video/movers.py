@@ -1,9 +1,9 @@
 """The second stage of a video: where things move of their own accord."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from itertools import chain, groupby, pairwise
 
-import cv2
 import numpy as np
 
 from locus_video.features.motion import Step
@@ -18,11 +18,30 @@ PEAK_RANK = 0.995
 SATURATION = 0.5  # of the peak speed
 
 
+@dataclass(frozen=True)
+class _Sums:
+    """Over `count` frames: their weighted motion, and their weights."""
+
+    motion: Floats
+    weight: float
+    count: float
+
+    def __add__(self, other: "_Sums") -> "_Sums":
+        return _Sums(
+            self.motion + other.motion, self.weight + other.weight, self.count + other.count
+        )
+
+    def carried(self, step: Step | None, decay: float = DECAY) -> "_Sums":
+        if step is None:
+            return self
+        return _Sums(decay * step.fetch(self.motion), decay * self.weight, decay * self.count)
+
+
 def with_motion(moments: Iterable[Moment]) -> Iterator[Moment]:
     """Fill in each moment's motion: its own, averaged with what flow carries from both sides."""
     linked = (moment for moment, _ in pairwise(chain(moments, [None])) if moment)
     for _, shot in groupby(linked, lambda moment: moment.shot):
-        held: list[tuple[Moment, Floats, Floats]] = []
+        held: list[tuple[Moment, _Sums, _Sums]] = []
         arrival: Step | None = None
         past = None
         for moment in shot:
@@ -36,7 +55,7 @@ def with_motion(moments: Iterable[Moment]) -> Iterator[Moment]:
                 # each way.
                 speed = np.minimum(moment.forward.own, (arrival or moment.forward).own)
             own = _own_motion(moment, speed)
-            past = own if past is None else own + _carried(past, moment.back)
+            past = own if past is None else own + past.carried(moment.back)
             held.append((moment, own, past))
         yield from _settled(held)
 
@@ -49,39 +68,33 @@ def with_past_motion(moments: Iterable[Moment]) -> Iterator[Moment]:
             past = _own_motion(moment, None)
         elif moment.back and last.forward:
             speed = np.minimum(moment.back.own, moment.back.fetch(last.forward.own))
-            past = _own_motion(moment, speed) + LIVE_DECAY * moment.back.fetch(past)
+            past = _own_motion(moment, speed) + past.carried(moment.back, LIVE_DECAY)
         _settle(moment, past)
         yield moment
         last = moment
 
 
-def _own_motion(moment: Moment, speed: Floats | None) -> Floats:
-    """The frame's motion, times a weight for how well it stands out; the weight; and a count."""
+def _own_motion(moment: Moment, speed: Floats | None) -> _Sums:
+    """A frame's motion counts as far as it stands out."""
     if speed is None:
-        return np.zeros((*moment.grey.shape, 3), np.float32)
+        return _Sums(np.zeros(moment.grey.shape, np.float32), 0.0, 0.0)
     if moment.allowed is not None:
         speed = speed * shrink(moment.allowed, size_of(speed))
     ranked = np.sort(speed[::2, ::2], axis=None)
     typical, peak = float(ranked[len(ranked) // 2]), float(ranked[int(PEAK_RANK * len(ranked))])
     weight = peak / (peak + 10 * typical + 0.1)
-    scaled = np.minimum(speed / (SATURATION * peak + 0.05), 1)
-    return cv2.merge([scaled * weight, np.full_like(speed, weight), np.ones_like(speed)])
+    return _Sums(np.minimum(speed / (SATURATION * peak + 0.05), 1) * weight, weight, 1.0)
 
 
-def _carried(sums: Floats, step: Step | None) -> Floats:
-    return sums if step is None else DECAY * step.fetch(sums)
-
-
-def _settled(held: list[tuple[Moment, Floats, Floats]]) -> list[Moment]:
-    future = np.zeros_like(held[0][1])
+def _settled(held: list[tuple[Moment, _Sums, _Sums]]) -> list[Moment]:
+    future = _own_motion(held[0][0], None)
     for moment, own, past in reversed(held):
-        carried = _carried(future, moment.forward)
+        carried = future.carried(moment.forward)
         future = own + carried
         _settle(moment, past + carried)
     return [moment for moment, _, _ in held]
 
 
-def _settle(moment: Moment, sums: Floats) -> None:
-    total, weight, count = cv2.split(sums)
-    moment.motion = total / (weight + 1e-6)
-    moment.clarity = float(weight[0, 0] / (count[0, 0] + 1e-6))
+def _settle(moment: Moment, sums: _Sums) -> None:
+    moment.motion = sums.motion / (sums.weight + 1e-6)
+    moment.clarity = sums.weight / (sums.count + 1e-6)

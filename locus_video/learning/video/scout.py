@@ -134,7 +134,7 @@ class Scout:
 
     def verdict(self, key: Key) -> Anchor | None:
         self._segment([key])
-        return key.sighting.anchor() if key.sighting else None
+        return key.sighting.anchor(self._balance.rules) if key.sighting else None
 
     def retire(self) -> None:
         """Drop the oldest key frame, and keep its lesson."""
@@ -244,7 +244,7 @@ class Scout:
 
     def _aim(self, key: Key, box: Box, patches: int, focus: Mask | None = None) -> Sighting:
         self._checkpoint()
-        key.sighting = Sighting(key.moment, self._eye, box, patches, focus, self._balance.enclosed)
+        key.sighting = Sighting(key.moment, self._eye, box, patches, focus, self._balance)
         if self._unwanted:
             key.sighting.shun(sigmoid(self._unwanted.logits(key.sighting.look) + 2) ** 2)
         if self._guidance.chooses and key in self.keys:

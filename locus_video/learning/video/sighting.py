@@ -27,6 +27,7 @@ from locus_video.learning.video.rivals import Sample
 from locus_video.model.appearance import Appearance
 from locus_video.model.glimpse import Glimpse, change_odds
 from locus_video.model.palette import Palette
+from locus_video.model.rules import Rules
 from locus_video.records import Floats, Mask
 
 PIXELS = 28_000
@@ -38,19 +39,16 @@ RECOGNISED = -1.0  # the log-odds that one patch of a subject at rest must reach
 
 class Sighting:
     def __init__(
-        self, moment: Moment, eye: Eye, box: Box, patches: int, focus: Mask | None, enclosed: float
+        self, moment: Moment, eye: Eye, box: Box, patches: int, focus: Mask | None, balance: Balance
     ) -> None:
-        """`focus` is where on the flow grid the object may be, if that is known.
-
-        The share `enclosed` of the motion counts only where its colours are enclosed too.
-        """
-        self.view = View.of(moment.frame.image, box, PIXELS)
+        """`focus` is where on the flow grid the object may be, if that is known."""
+        self.view = View.of(moment.frame.image, box, PIXELS * balance.detail)
         if focus is not None:
             focus = self.view.read(focus.astype(np.float32)) > 0.5
         self.look = eye.look(moment.frame.image, box, patches, focus)
         self._planes = eye.planes(self.view)
         self._components = Palette.fit(self._planes).assign(self._planes)
-        self._enclosed = enclosed
+        self._enclosed = balance.enclosed
         self.feel(moment)
         self._told = moment.barred(self.view)
         if moment.hints:
@@ -151,8 +149,8 @@ class Sighting:
         shares = self.look.pool(self._probability, self.view)
         return Sample.of(self.look, shares, self._patch_motion)
 
-    def anchor(self) -> Anchor:
-        return Anchor(self.view, self._planes, self._seen, self._probability, self.coarse)
+    def anchor(self, rules: Rules) -> Anchor:
+        return Anchor(self.view, self._planes, self._seen, self._probability, self.coarse, rules)
 
 
 def unwanted_looks(hinted: Sequence[Moment], eye: Eye) -> Appearance | None:
