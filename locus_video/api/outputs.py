@@ -25,7 +25,7 @@ from locus_video.media.video_writer import VideoWriter
 from locus_video.records import Frame, Result, Size
 from locus_video.render.views import Painter
 from locus_video.settings import Method
-from locus_video.stages import single_threaded_libraries
+from locus_video.stages import ahead, single_threaded_libraries
 
 if TYPE_CHECKING:  # imported where they are used, since they would slow every run's start
     from locus_video.api.photos.methods import Way
@@ -33,6 +33,7 @@ if TYPE_CHECKING:  # imported where they are used, since they would slow every r
 
 PNG_FOLDER, GIF = "/", ".gif"
 STANDARD_OUTPUT = "-"
+PICTURES_QUEUED = 2
 
 
 def kind_of(output: PathName) -> str:
@@ -139,10 +140,11 @@ class Outputs:
             yield from (None for _ in recorded)
             return
         draft, painter, writer = self._video
-        for picture in painter.paint(recorded):
-            with writing(draft.name):
-                writer.write(picture)
-            yield
+        with closing(ahead(painter.paint(recorded), PICTURES_QUEUED)) as pictures:
+            for picture in pictures:
+                with writing(draft.name):
+                    writer.write(picture)
+                yield
 
     def finish(self) -> None:
         if self._video:
