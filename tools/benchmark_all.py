@@ -6,7 +6,7 @@ also has a bare transcode. The table, in Markdown, has the farthest from the pee
 each distance also as a multiple of the main job's.
 
 The command's time includes its start-up; the API's does not. Each is timed once, after a run
-on a tiny input has compiled what it needs.
+on a tiny input has compiled what it needs. The longest inputs are timed as commands alone.
 """
 
 import shutil
@@ -58,7 +58,7 @@ class Bench:
 
     def time(self, job: Job) -> Timing:
         command = Cost(nan, nan, nan)
-        _, api_seconds = self.call(job)
+        api_seconds = nan if job.input.is_long else self.call(job)[1]
         if job.function in SUBCOMMANDS:
             with scratch_folder() as out:
                 command = run_locus_video(job.function, *command_words(*self._filled(job, out)))

@@ -40,6 +40,10 @@ class Footage:
     def count(self) -> int:
         return self.copies * self.seconds * FRAME_RATE
 
+    @property
+    def is_long(self) -> bool:
+        return self.seconds > 60
+
     def pictures(self) -> Iterator[Image]:
         shots = Scene("cross", 2, identical=False, moving_camera=True).shots(SEED)
         forwards = [shot.picture for shot in islice(shots, self.seconds * FRAME_RATE)]
@@ -63,6 +67,10 @@ class Photos:
 
     def __str__(self) -> str:
         return f"{self.count} photos"
+
+    @property
+    def is_long(self) -> bool:
+        return self.count > 200
 
     def write(self, folder: Path) -> None:
         painted = [picture for picture, _ in portraits(SEED, min(self.count, DIFFERENT_PHOTOS))]

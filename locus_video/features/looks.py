@@ -8,8 +8,9 @@ import cv2
 import numpy as np
 
 from locus_video.errors import LocusWarning
-from locus_video.features.network import DEPTH, Network
+from locus_video.features.network import Network
 from locus_video.features.network_cache import REPOSITORY, REVISION, WeightsUnavailable
+from locus_video.features.network_shape import WIDTH
 from locus_video.features.texture import colour_planes, texture_planes
 from locus_video.features.view import View, crop, shrink
 from locus_video.geometry import Box, fit_pixels, onto_box, size_of
@@ -31,7 +32,7 @@ RECIPES: dict[Features, str] = {
 
 
 def token_depth(features: Features) -> int:
-    return DEPTH if features == "dino" else WAVES
+    return WIDTH if features == "dino" else WAVES
 
 
 KINSHIP = 0.15  # the fall in two tokens' cosine that makes them e times less alike

@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 
 from locus_video.features.network_cache import load_graph
+from locus_video.features.network_shape import HEADS, PATCH, TRAINED_GRID
 from locus_video.records import Floats, Image, Mask
 
-PATCH, HEADS, DEPTH, TRAINED_GRID = 14, 6, 384, 37
 FOCUSED = 0.2  # the share of a cell from which it is in focus
 
 

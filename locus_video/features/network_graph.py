@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
+from locus_video.features.network_shape import HEADS, LAYERS, PATCH, TRAINED_GRID, WIDTH
 from locus_video.records import Floats
 
-LAYERS, HEADS, WIDTH, PATCH, TRAINED_GRID = 12, 6, 384, 14, 37
 IMAGENET_MEAN = np.array([0.485, 0.456, 0.406], np.float32)
 IMAGENET_SPREAD = np.array([0.229, 0.224, 0.225], np.float32)
 RUNTIME = "com.microsoft"

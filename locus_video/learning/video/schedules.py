@@ -64,9 +64,8 @@ def looking_ahead(scout: Scout, shot: Iterable[Moment], rules: Rules) -> Iterato
 
 def _glimpses(scout: Scout, key: Key) -> tuple[list[Glimpse], list[Glimpse]]:
     """The key frame's own, which is no evidence about itself, and its neighbours'."""
-    if scout.plate:
-        return [], []
-    return list(filter(None, [key.glimpse])), scout.window.glimpses(key, after=1)
+    own = None if scout.plate else key.glimpse
+    return [own] if own else [], scout.glimpses(key, after=1)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import cv2
 import numpy as np
 
-from locus_video.features.looks import Eye, Look
+from locus_video.features.looks import Eye
 from locus_video.geometry import (
     Box,
     area,
@@ -15,15 +15,15 @@ from locus_video.geometry import (
     size_of,
     surround,
 )
-from locus_video.kernels.logistic import sigmoid
 from locus_video.learning.video.balance import Balance, for_fixed_camera
 from locus_video.learning.video.cues import Anchor, Keep
 from locus_video.learning.video.guidance import Guidance, hinted_box
+from locus_video.learning.video.hinted import Hinted
 from locus_video.learning.video.key_shape import shape_odds
 from locus_video.learning.video.keys import Key
+from locus_video.learning.video.lessons import Lessons
 from locus_video.learning.video.moments import Moment
-from locus_video.learning.video.rivals import foreignness
-from locus_video.learning.video.sighting import WIDE_PATCHES, Sighting, unwanted_looks
+from locus_video.learning.video.sighting import WIDE_PATCHES, Sighting
 from locus_video.learning.video.stillness import (
     camera_is_fixed,
     ever_changed,
@@ -31,19 +31,17 @@ from locus_video.learning.video.stillness import (
     gauge,
     plate_of,
 )
-from locus_video.learning.video.window import Window
+from locus_video.learning.video.window import GLIMPSES, Window
 from locus_video.model.appearance import Appearance
+from locus_video.model.glimpse import Glimpse
 from locus_video.model.plate import Plate
-from locus_video.records import Floats, Mask
+from locus_video.records import Mask
 
 DISCOVERY_LOOKS, DISCOVERY_ROUNDS = 6, 2
 CLOSE_PATCHES = 340  # for a box of a quarter of the picture
 MARGIN = 0.15
 SHAPE_REACH = 3  # key frames on each side
 GAUGE_PIXELS = 80_000
-REMEMBER = 0.97  # of earlier lessons, per key frame with an object
-WITNESSES = 4  # the nearest hinted frames, which say what else is not the object
-HINT_SHARE = 0.5  # what the hinted frames' lessons count, beside all the others together
 
 
 class Scout:
@@ -60,15 +58,12 @@ class Scout:
         self._eye, self._checkpoint = eye, checkpoint
         self._balances = balance, for_fixed_camera(balance)
         self._guidance = guidance
-        self._hinted = [Key([moment], None) for moment in hinted]
+        self._hinted = Hinted(hinted)
         self.appearance = self._guess = None if guidance.chooses else guidance.appearance
-        self._wide: list[Key] = []  # a hinted frame again, as a whole
         self.window = Window()
         self.plate: Plate | None = None
-        self._lessons: Floats | float = 0.0
-        self._taught = 0.0
+        self._lessons = Lessons(guidance.appearance)
         self._reviewed = False
-        self._unwanted: Appearance | None = None
         self._gauge: Plate | None = None  # a small plate of the scout's own
 
     @property
@@ -94,9 +89,7 @@ class Scout:
         key = self.window.add(stretch)
         if self._gauge:
             gauge(key, self._gauge)
-        moment = stretch[-1]
-        if moment.hints and all(k.moment.frame.index != moment.frame.index for k in self._hinted):
-            self._hinted.append(Key([moment], None))  # a stream's hints are not known beforehand
+        if self._hinted.add(stretch[-1]):
             self._reviewed = False
         if self.appearance and self._reviewed:
             self._study(key)
@@ -115,7 +108,7 @@ class Scout:
             for key in () if earlier else self.keys:
                 gauge(key, self._gauge, trusted=False, moved=moved)
         if not self._reviewed:
-            self._unwanted = unwanted_looks([key.moment for key in self._hinted], self._eye)
+            self._hinted.learn_denials(self._eye)
         if self._guidance.chooses:
             if not self._reviewed:
                 self._follow_hints()
@@ -138,10 +131,11 @@ class Scout:
 
     def retire(self) -> None:
         """Drop the oldest key frame, and keep its lesson."""
-        key = self.window.retire()
-        if key.sighting and key.sighting.box and key.lesson is not None:
-            self._lessons = REMEMBER * self._lessons + key.lesson
-            self._taught = REMEMBER * self._taught + 1
+        self._lessons.keep(self.window.retire())
+
+    def glimpses(self, key: Key, after: int = GLIMPSES) -> list[Glimpse]:
+        """The neighbours' glimpses of the background. A fixed camera's plate is better."""
+        return [] if self._fixed else self.window.glimpses(key, after)
 
     def _is_lost(self) -> bool:
         """Whether things move in the window, and the class explains few of them."""
@@ -154,18 +148,19 @@ class Scout:
         chosen = [max((moving[i] for i in part), key=lambda k: k.moment.clarity) for part in parts]
         for key in self.keys:
             key.sighting = key.lesson = None
-        self._lessons = self._taught = 0.0
+        self._lessons = Lessons()
         self._guess_from(chosen)
         self._study_all()
 
     def _follow_hints(self) -> None:
-        if chosen := [key for key in self._hinted if any(h.number for h in key.moment.hints)]:
+        if chosen := [key for key in self._hinted.keys if any(h.number for h in key.moment.hints)]:
             self._guess_from(chosen)
             # A close look would never show the rule the other movers, which are background.
-            self._wide = [Key([key.moment], None) for key in chosen if key.moment.names_all][:1]
-            for key in self._wide:
+            wide = [Key([key.moment], None) for key in chosen if key.moment.names_all][:1]
+            self._hinted.wide = wide
+            for key in wide:
                 self._aim(key, key.moment.picture_box, WIDE_PATCHES)
-            self._segment(self._wide)
+            self._segment(wide)
             self._study_all()
 
     def _guess_from(self, keys: Sequence[Key]) -> None:
@@ -189,9 +184,9 @@ class Scout:
         self._segment(keys)
 
     def _study_all(self) -> None:
-        for key in self._hinted:
+        for key in self._hinted.keys:
             self._study(key)
-        self._teach([*self._hinted, *self._wide], 2)
+        self._teach(self._hinted.all, 2)
         # A hint says which object is meant, so study spreads from the first one.
         first = next((i for i, key in enumerate(self.keys) if key.moment.hints), 0)
         order = self.keys[first:] + self.keys[:first][::-1]
@@ -199,7 +194,7 @@ class Scout:
             self._study(key)
         self._teach(order, 2)
         self._segment(order[::-1])
-        self._teach([*order, *self._hinted, *self._wide], 2)
+        self._teach(order + self._hinted.all, 2)
 
     def _study(self, key: Key) -> None:
         """Look closely at where the object should be, and again if it turns out to be elsewhere."""
@@ -245,19 +240,11 @@ class Scout:
     def _aim(self, key: Key, box: Box, patches: int, focus: Mask | None = None) -> Sighting:
         self._checkpoint()
         key.sighting = Sighting(key.moment, self._eye, box, patches, focus, self._balance)
-        if self._unwanted:
-            key.sighting.shun(sigmoid(self._unwanted.logits(key.sighting.look) + 2) ** 2)
+        self._hinted.shun_denials(key.sighting)
         if self._guidance.chooses and key in self.keys:
-            key.sighting.shun(self._foreignness(key, key.sighting.look))
+            neighbours = (other for other, _ in self.window.neighbours(key, 1))
+            self._hinted.shun_rivals(key.sighting, neighbours)
         return key.sighting
-
-    def _foreignness(self, key: Key, look: Look) -> Floats:
-        index = key.moment.frame.index
-        hinted = sorted(self._hinted + self._wide, key=lambda k: abs(k.moment.frame.index - index))
-        told = {k: k.sighting.sample() for k in hinted[:WITNESSES] if k.sighting}
-        complete = [sample for k, sample in told.items() if k.moment.names_all]
-        nearby = [other.sample() for other, _ in self.window.neighbours(key, 1)]
-        return foreignness(look, list(told.values()), complete, nearby)
 
     def _segment(self, keys: Sequence[Key]) -> None:
         # Under a fixed camera, what has never moved is no object, unless a saved class says so.
@@ -272,7 +259,7 @@ class Scout:
                 shape = shape_odds(
                     key.moment, self.window.neighbours(key, SHAPE_REACH), self._balance.key_rules
                 )
-                glimpses = [] if self._fixed else self.window.glimpses(key)
+                glimpses = self.glimpses(key)
                 key.sighting.segment(
                     self.appearance, self._balance, inherited, shape, glimpses, keep, key.is_calm
                 )
@@ -284,16 +271,9 @@ class Scout:
         for _ in range(steps if seen else 0):
             for key, look, targets in seen:
                 key.lesson = self.appearance.lesson(look, targets)
-            own, told = (
-                [key.lesson for key in group if key.lesson is not None]
-                for group in (self.keys, self._hinted + self._wide)
+            self.appearance = self._lessons.appearance(
+                self.keys, self._hinted.all, self._balance.ridge
             )
-            total, count = sum(own, np.asarray(self._lessons, np.float32)), self._taught + len(own)
-            if told:
-                weight = max(HINT_SHARE * count, len(told))
-                total, count = total + weight * np.mean(told, axis=0), count + weight
-            ridge = self._balance.ridge * count
-            self.appearance = Appearance.taught(total, ridge, self._guidance.appearance)
 
 
 def _serves(looked: Box, wanted: Box) -> bool:

@@ -151,15 +151,3 @@ class Sighting:
 
     def anchor(self, rules: Rules) -> Anchor:
         return Anchor(self.view, self._planes, self._seen, self._probability, self.coarse, rules)
-
-
-def unwanted_looks(hinted: Sequence[Moment], eye: Eye) -> Appearance | None:
-    """A rule for what hints call background, as against all else in their frames."""
-    examples = []
-    for moment in hinted:
-        if denials := [hint for hint in moment.hints if not hint.number]:
-            image, box = moment.frame.image, moment.picture_box
-            look, view = eye.look(image, box, WIDE_PATCHES), View.of(image, box, PIXELS)
-            kin = np.maximum.reduce([hint.kin(look, view) for hint in denials])
-            examples.append((look, kin, (1 - kin) ** 4))
-    return Appearance.first_guess(examples) if examples else None

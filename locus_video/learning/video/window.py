@@ -55,7 +55,7 @@ class Window:
         moved = (sample(values(other), places, 0.0) for other, places in self.neighbours(key, 1))
         return sum(moved, np.zeros_like(key.moment.motion))
 
-    def glimpses(self, key: Key, after: int = GLIMPSES) -> list[Glimpse]:
+    def glimpses(self, key: Key, after: int) -> list[Glimpse]:
         """Those of the key frames before this one, and of so many `after` it."""
         if key not in self.keys:
             return []
