@@ -178,6 +178,8 @@ class Scout:
         self.appearance = self._guess = Appearance.first_guess(
             examples, threshold=self._balance.threshold
         )
+        for sighting in () if self._fixed or not self._balance.telling else sightings:
+            sighting.discount_unrest(self._guess)
         for _ in range(DISCOVERY_ROUNDS):
             self._segment(keys)
             self._teach(keys, 2)

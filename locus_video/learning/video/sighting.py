@@ -34,6 +34,7 @@ PIXELS = 28_000
 WIDE_PATCHES = 420  # for a look at the whole picture
 SALIENT = 0.8  # attention, which averages 1
 FAINT_TARGET = 0.5
+STEADY, RESTLESS = 0.35, 0.55  # the background's mean motion, between which motion loses its say
 RECOGNISED = -1.0  # the log-odds that one patch of a subject at rest must reach
 
 
@@ -67,6 +68,13 @@ class Sighting:
                 self.view.read(enclosure(small, moment.motion)) - 1
             )
         self._patch_motion = self.look.pool(self._motion, self.view)
+
+    def discount_unrest(self, guess: Appearance) -> None:
+        """Where the background moves too, as water does, so does a reflection."""
+        ground = sigmoid(-guess.logits(self.look))
+        unrest = float(np.vdot(ground, self._patch_motion) / ground.sum())
+        share = float(np.clip((RESTLESS - unrest) / (RESTLESS - STEADY), 0, 1))
+        self._motion, self._patch_motion = share * self._motion, share * self._patch_motion
 
     def complete(self, changed: Floats) -> None:
         """Only its hands may move, so a body is what stands out with them and has `changed`."""
