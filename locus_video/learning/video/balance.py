@@ -70,8 +70,9 @@ PLAIN = replace(
     enclosed=0.75,
     key_motion=6.0,
     key_bias=-2.2,
-    key_rules=replace(NETWORK.key_rules, shape=9.0, palette=1.7, change=2.5, sameness=2.0),
-    detail=0.72,  # finer views would gain a fifth of a point
+    key_rules=replace(NETWORK.key_rules, shape=13.0, palette=1.7, change=2.5, sameness=2.0),
+    rules=replace(NETWORK.rules, shape=0.6, doubt=0.35),
+    detail=0.6,  # finer views would gain a fifth of a point
 )
 # Unless the colours were learned from better evidence than flow: then a thing may be at rest.
 PLAIN_AND_SURE = replace(

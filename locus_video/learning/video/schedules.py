@@ -16,7 +16,7 @@ from locus_video.learning.video.cues import (
     places_along,
     round_trip,
 )
-from locus_video.learning.video.keys import SHORTEST, Key, Pacer, shows_a_mover, stretches
+from locus_video.learning.video.keys import Key, Pacer, shows_a_mover, stretches
 from locus_video.learning.video.moments import Moment
 from locus_video.learning.video.scout import Scout
 from locus_video.model.glimpse import Glimpse
@@ -25,7 +25,7 @@ from locus_video.model.rules import Rules
 
 WINDOW = 96  # frames
 REVIEW_EVERY = 32
-LIVE_DELAY = SHORTEST  # frames after which a key frame's verdict applies
+LIVE_DELAY = 4  # frames after which a key frame's verdict applies
 STILL_FRAMES = 12  # in fewer, a slow pan passes for a fixed camera
 SECOND_THOUGHTS = 4  # the key frame at which a live scout discovers its object again
 
