@@ -40,6 +40,12 @@ def test_a_look_alike_and_a_stranger_are_foreign():
     assert verdicts(foreignness(later, hinted, [], [])) == [0, 0, 1]
 
 
+def test_an_object_too_thin_for_any_patch_rules_nothing_out():
+    look = look_at((LEFT, GIRL))
+    hinted = [sample_of(look, np.s_[0:0])]
+    assert not foreignness(look, hinted, hinted, []).any()
+
+
 def test_an_object_may_change_by_degrees():
     hinted = [sample_of(look_at((LEFT, GIRL)), LEFT)]
     halfway = [sample_of(look_at((LEFT, GIRL + 1.5 * TURNED)), LEFT)]

@@ -54,7 +54,9 @@ class Hinted:
     def shun_rivals(self, sighting: Sighting, neighbours: Iterable[Sighting]) -> None:
         index = sighting.moment.frame.index
         nearest = sorted(self.all, key=lambda key: abs(key.moment.frame.index - index))
-        told = {key: key.sighting.sample() for key in nearest[:WITNESSES] if key.sighting}
+        per_object = {hint.number: key for key in nearest[::-1] for hint in key.moment.hints}
+        witnesses = [*nearest[:WITNESSES], *per_object.values()]
+        told = {key: key.sighting.sample() for key in witnesses if key.sighting}
         complete = [sample for key, sample in told.items() if key.moment.names_all]
         nearby = [other.sample() for other in neighbours]
         sighting.shun(foreignness(sighting.look, list(told.values()), complete, nearby))

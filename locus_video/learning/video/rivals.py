@@ -42,6 +42,8 @@ def foreignness(
     Hints have `vouched` for some samples, and in the `complete` ones they name every object. The
     `nearby` key frames show how the objects look by now.
     """
+    if not any(len(sample.own) for sample in vouched):  # too thin to fill a patch
+        return np.zeros_like(look.attention)
     flat = look.tokens.reshape(-1, look.tokens.shape[2])
 
     def likest(tokens: Iterable[Floats]) -> Floats:
