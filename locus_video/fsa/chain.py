@@ -65,14 +65,15 @@ class Chain:
         The layers are summed out of the latent vector's step, or they would hold it still.
         """
         self._draw_classes(histograms)
-        likes, weights = self._likes(), shapes.flat
-        worth = self._recipe.independent / len(self._words) / heat
+        likes, some = self._likes(), np.s_[..., :: self._recipe.thinning]
+        weights, few = np.ascontiguousarray(shapes.flat[some]), np.ascontiguousarray(likes[some])
+        worth = self._recipe.independent / few.shape[1] / heat
         samples = slice_samples(
-            self.latent, lambda latent: worth * log_likelihood(weights, latent, likes), self._random
+            self.latent, lambda latent: worth * log_likelihood(weights, latent, few), self._random
         )
         visited = np.array(list(islice(samples, self._recipe.slices)))
         self.latent = visited[-1]
-        self.shares = layer_shares(weights, self.latent, likes)
+        self.shares = layer_shares(shapes.flat, self.latent, likes)
         self._draw_layers()
         return visited
 

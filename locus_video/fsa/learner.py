@@ -53,7 +53,7 @@ def learn_factors(
     placed = _teachers(examples, guesses, size)
     dimensions = min(recipe.dimensions, max(2, len(placed) // PICTURES_PER_DIMENSION))
     vocabulary = Vocabulary.fit([each.view for each in placed], eye.features, recipe.words)
-    pictures = [each.picture(vocabulary.words(each.view), size) for each in placed]
+    pictures = list(side_by_side(lambda p: p.picture(vocabulary.words(p.view), size), placed))
     known = [p for p, each in zip(pictures, placed, strict=True) if guide or each.is_told]
     if not known:
         pictures = [replace(picture, evidence=central_odds(size).ravel()) for picture in pictures]

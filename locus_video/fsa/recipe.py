@@ -13,7 +13,8 @@ class Recipe:
     prior on the shapes' weights.
 
     Learning takes `rounds` of one Gibbs step a picture and some `climbs` of the gradient.
-    Explaining a picture takes `steps`. Each step draws the latent vector `slices` times.
+    Explaining a picture takes `steps`. Each step draws the latent vector `slices` times, from one
+    place in every `thinning`.
     """
 
     parts: int
@@ -26,6 +27,7 @@ class Recipe:
     smoothness: float
     rounds: int
     slices: int
+    thinning: int = 1
     dimensions: int = 8
     classes: int = 4
     words: int = 128
@@ -59,6 +61,7 @@ ALIGNED = Recipe(
     smoothness=0.3,
     rounds=15,
     slices=6,
+    thinning=3,
 )
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from locus_video.features.looks import Look
 from locus_video.features.view import View
 from locus_video.geometry import resample
+from locus_video.kernels.palette import count_in_cells
 from locus_video.model.palette import COMPONENTS
 from locus_video.model.pose import Pose
 from locus_video.records import Floats, Image
@@ -42,30 +43,37 @@ class Parts:
         look: Look,
         sharpness: float,
     ) -> Floats:
-        """Each part's probability (rows, columns, count) on `view`, given that it is object.
+        """Each part's probability (count, rows, columns) on `view`, given that it is object.
 
         Every part has its own proportions of the picture's palette (equation 12). `sharpness` is
         the weight of the squared distance to a part's mean token.
         """
         likeness = look.tokens @ self.tokens.T - 0.5 * np.square(self.tokens).sum(axis=1)
         to_patches = np.linalg.inv(look.placement) @ view.placement
-        prior = np.log(pose.lay(pose.bend(self.index), view.placement, view.size) + RAREST)
-        prior += sharpness * resample(likeness, to_patches, view.size)
+        prior = np.log(_planes(pose.lay(pose.bend(self.index), view.placement, view.size)) + RAREST)
+        prior += _planes(resample(sharpness * likeness, to_patches, view.size))
         shares = _softmax(prior)
         for _ in range(PALETTE_FITS):
-            palettes = _palettes(components, shares * probability[..., None])
-            shares = _softmax(prior + cv2.GaussianBlur(np.log(palettes)[components], (0, 0), BLUR))
+            logs = np.log(_palettes(components, shares * probability))
+            pooled = [cv2.GaussianBlur(row.take(components), (7, 7), BLUR) for row in logs]
+            shares = _softmax(prior + pooled)
         return shares
 
 
+def _planes(channels: Floats) -> Floats:
+    """NumPy is slow along a short last axis."""
+    return np.ascontiguousarray(channels.transpose(2, 0, 1))
+
+
 def _palettes(components: Image, weights: Floats) -> Floats:
-    """(components, parts), each column summing to 1."""
-    planes = weights.reshape(components.size, -1).T
-    counts = np.stack([np.bincount(components.ravel(), w, COMPONENTS) for w in planes], axis=1) + 1
-    whole = counts.sum(axis=1, keepdims=True) / counts.sum()
-    return ((1 - PRIOR_SHARE) * counts / counts.sum(axis=0) + PRIOR_SHARE * whole).astype("f4")
+    """(parts, components), each row summing to 1."""
+    cell = max(components.shape)
+    counts = 1 + np.array([count_in_cells(components, w, cell, COMPONENTS)[0, 0] for w in weights])
+    whole = counts.sum(axis=0) / counts.sum()
+    own = counts / counts.sum(axis=1, keepdims=True)
+    return np.asarray((1 - PRIOR_SHARE) * own + PRIOR_SHARE * whole)
 
 
 def _softmax(logs: Floats) -> Floats:
-    shares = np.exp(logs - logs.max(axis=2, keepdims=True))
-    return np.asarray(shares / shares.sum(axis=2, keepdims=True))
+    shares = np.exp(logs - logs.max(axis=0))
+    return np.asarray(shares / shares.sum(axis=0))

@@ -33,6 +33,7 @@ class Balance:
     first_passes: int
     cold_passes: int
     warm_passes: int
+    part_rounds: int
     part_sharpness: float
 
     def last(self) -> "Balance":
@@ -56,14 +57,15 @@ NETWORK = Balance(
     background=0.0,
     bias=0.15,
     near=0.05,
-    first_rules=Rules(shape=0.0, edges=0.0, palette=2.0, smoothness=4.0),
-    rules=Rules(shape=0.8, edges=0.4, palette=2.0, smoothness=4.0, stiffness=0.25),
-    wide=(300, 30_000),
+    first_rules=Rules(shape=0.0, edges=0.0, palette=2.0, smoothness=4.0, settled=5.0),
+    rules=Rules(shape=0.6, edges=0.6, palette=2.0, smoothness=4.0, stiffness=0.25, settled=5.0),
+    wide=(256, 15_000),
     close=(600, 60_000),
     grid_pixels=128 * 128,
     first_passes=1,
     cold_passes=1,
     warm_passes=1,
+    part_rounds=2,
     part_sharpness=20.0,
 )
 # Colour says little about what a thing is, so place, shape and edges must say more.
@@ -92,6 +94,7 @@ PLAIN = Balance(
     first_passes=2,
     cold_passes=3,
     warm_passes=2,
+    part_rounds=5,
     part_sharpness=1.0,
 )
 

@@ -15,7 +15,6 @@ from locus_video.model.shape import Template, observe
 from locus_video.records import Floats
 from locus_video.stages import side_by_side
 
-ROUNDS = 5
 SEED_STEP = 3  # canonical pixels between the places that are clustered
 SEED_PLACE = 0.6  # what a place's position counts in that clustering, beside its mean token
 BEND_WEIGHT, BEND_STEPS = 0.5, (2, 1)
@@ -26,7 +25,7 @@ def learn_parts(
 ) -> Parts:
     """EM on the index map, which also refines each D. All `studies` have poses."""
     parts = _first_parts(studies, template.shape, count)
-    for _ in range(ROUNDS):
+    for _ in range(balance.part_rounds):
         parts = _refitted(parts, studies, template, balance)
     return parts
 
@@ -48,11 +47,11 @@ def divide(study: Study, parts: Parts, template: Template, balance: Balance) -> 
         study.pose, view, glance.components, probability, glance.look, balance.part_sharpness
     )
     if balance.rules.stiffness is not None:
-        observed = np.dstack([observe(probability, view.edges), shares * probability[..., None]])
+        observed = cv2.merge([observe(probability, view.edges), *(shares * probability)])
         to_view = np.linalg.inv(view.placement) @ study.pose.transform
         upright = resample(observed, to_view, study.pose.size, 0.0)
         part_gains = BEND_WEIGHT * template.shape[..., None] * parts.gains
-        gains = np.dstack([template.gains, part_gains])
+        gains = cv2.merge([template.gains, part_gains])
         pose = deform(gains, upright, study.pose, BEND_STEPS, balance.rules.stiffness)
         study.adopt(pose, rough=False)
     return shares
@@ -62,8 +61,8 @@ def _sums(study: Study, shares: Floats) -> tuple[Floats, ...]:
     """What one photo adds to the index map, to the parts' tokens, and to their weights."""
     assert study.pose
     look, view = study.glance.look, study.view
-    inside = shares * study.subject[..., None]
-    patches = look.pool(inside, view).reshape(-1, shares.shape[2])
+    inside = cv2.merge(list(shares * study.subject))
+    patches = look.pool(inside, view).reshape(-1, len(shares))
     tokens = patches.T @ look.tokens.reshape(len(patches), -1)
     return study.pose.gather(inside, view.placement), tokens, patches.sum(axis=0)[:, None]
 

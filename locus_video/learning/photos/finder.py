@@ -56,7 +56,7 @@ class ClassFinder:
         parts = None
         if self._model.parts and study.pose:
             shares = divide(study, self._model.parts, self._template, self._balance)
-            parts = (shares.argmax(axis=2) + 1).astype(np.uint8)
+            parts = (shares.argmax(axis=0) + 1).astype(np.uint8)
         return Finding(study.piece, study.pose, confidence, status, parts)
 
     def _started(self, example: Example) -> Study:

@@ -24,9 +24,19 @@ class Glance:
     components: Image
 
     @classmethod
-    def at(cls, image: Image, box: Box, eye: Eye, patches: int, pixels: int) -> "Glance":
-        look = eye.look(image, box, patches)
-        view = View.of(image, look.box, pixels, ENLARGE)
+    def at(
+        cls,
+        image: Image,
+        box: Box,
+        eye: Eye,
+        patches: int,
+        pixels: int,
+        probability: Floats | None = None,
+    ) -> "Glance":
+        """The look is coarse away from the object, whose `probability` spans the image."""
+        view = View.of(image, box, pixels, ENLARGE)
+        focus = None if probability is None else view.read(probability) > 0.5
+        look = eye.look(image, box, patches, focus)
         planes = eye.planes(view)
         planes = faded(planes) if eye.features == "texture" else planes
         return cls(look, view, Palette.fit(planes).assign(planes))

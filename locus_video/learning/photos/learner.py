@@ -25,7 +25,7 @@ from locus_video.stages import side_by_side
 
 Target = tuple[Look, Floats, float]  # with its patches' shares of object, and its weight
 
-NEWTON_STEPS = 2
+NEWTON_STEPS = 2  # while the masks change much; one keeps up with them after that
 GUESSES_WORTH = 0.25  # of the true masks' weight, for all other masks together
 PLACINGS = 2  # searches by layout before each cold pass
 PATCHES_PER_PASS = 60  # the network's work that takes as long as a sweep, for progress
@@ -172,7 +172,8 @@ class _Learner:
             for look, shares in study.targets()
         ]
         appearance = self._appearance if semantic else self._first_appearance()
-        for _ in range(NEWTON_STEPS):
+        is_warm = semantic and any(study.pose for study in told + guessed)
+        for _ in range(1 if is_warm else NEWTON_STEPS):
             appearance = _newton_step(appearance, targets, self._balance.ridge)
         if not semantic:  # a weak rule is mostly its intercept, and the shape says that better
             share = np.clip(np.mean([shares.mean() for _, shares, _ in targets]), 0.01, 0.99)

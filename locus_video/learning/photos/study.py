@@ -72,7 +72,8 @@ class Study:
         box = box_of(self.posterior.mask, self.view.placement)
         if box and self.balance.close:
             box = surround(box, MARGIN, self.view.whole)
-            self.glance = Glance.at(self._example.image, box, self._eye, *self.balance.close)
+            image, probability = self._example.image, self.posterior.probability
+            self.glance = Glance.at(image, box, self._eye, *self.balance.close, probability)
             self.segment(appearance)
 
     def segment(
