@@ -12,7 +12,7 @@ import numpy as np
 import PIL.Image
 
 from locus_video.records import Image, Size
-from locus_video.render.look import VIEWS
+from locus_video.render.style import VIEWS
 from tools.encoding import FRAME_RATE, write_h264
 from tools.scenes.crowd import Scene
 from tools.scenes.shots import portraits

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Collection
 
 from locus_video.errors import LocusError
-from locus_video.render.look import VIEWS, VIEWS_WITH_BACKDROP, View
+from locus_video.render.style import VIEWS, VIEWS_WITH_BACKDROP, ViewName
 from locus_video.settings import METHODS, Features, Method, Settings, Term
 
 PathName = str | os.PathLike[str]
@@ -31,8 +31,8 @@ def checked_settings(
         raise OptionError(str(error)) from None
 
 
-def check_look(
-    view: View, background: PathName | None, quality: int, grow: int, grid: bool
+def check_style(
+    view: ViewName, background: PathName | None, quality: int, grow: int, grid: bool
 ) -> None:
     require(view in VIEWS, f"--view must be one of {', '.join(VIEWS)}, not {view!r}.")
     require(

@@ -23,7 +23,7 @@ from locus_video.model.pose import Pose
 from locus_video.model.shape import Template, observe
 from locus_video.records import Frame, Result
 from locus_video.render.backdrop import Backdrop
-from locus_video.render.look import DEFAULT_BACKDROP, Look
+from locus_video.render.style import DEFAULT_BACKDROP, Style
 from locus_video.render.views import Painter
 
 SIZE = 160, 120
@@ -50,7 +50,7 @@ def rehearse() -> None:
     play = list(_play())
     _follow(*play[0])
     with closing(Backdrop(DEFAULT_BACKDROP, SIZE)) as backdrop:
-        list(Painter(Look("layers", SIZE, planar=True), backdrop).paint(play))
+        list(Painter(Style("layers", SIZE, planar=True), backdrop).paint(play))
     if is_downloading:
         list(segment((frame.image for frame, _ in play), features="color"))
 

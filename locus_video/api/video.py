@@ -19,7 +19,7 @@ from locus_video.api.options import (
     PathName,
     Progress,
     check_learning,
-    check_look,
+    check_style,
     checked_settings,
     require,
 )
@@ -39,7 +39,7 @@ from locus_video.media.source import WHOLE, Source, size_problem
 from locus_video.media.staging import Staging
 from locus_video.records import Frame, Size
 from locus_video.render.backdrop import Backdrop
-from locus_video.render.look import DEFAULT_BACKDROP, Look, View
+from locus_video.render.style import DEFAULT_BACKDROP, Style, ViewName
 from locus_video.render.views import Painter
 from locus_video.settings import Features, Method, Settings, Term
 from locus_video.stages import ahead
@@ -54,7 +54,7 @@ def split(
     input: PathName,
     output: PathName | None = None,
     *,
-    view: View = "layers",
+    view: ViewName = "layers",
     background: PathName | None = None,
     height: int | None = None,
     quality: int = DEFAULT_QUALITY,
@@ -98,7 +98,7 @@ def split(
     for name in (input, output, background, masks, tracks, report, from_masks, save_model):
         require(name != "", "A file name is empty.")
     check_data_names(tracks, report)
-    check_look(view, background, quality, grow, grid)
+    check_style(view, background, quality, grow, grid)
     advice = Advice(objects, region, model, box, point, not_, mask)
     check_learning(bool(advice), from_masks, grid, save_model, method)
     kind = None if output is None else kind_of(output)
@@ -116,8 +116,8 @@ def split(
         outputs = Outputs(source, staging, stack)
         if output is not None and kind is not None:
             has_alpha = view == "object" and background is None and holds_alpha(kind)
-            look = Look(view, size, grow, has_alpha, grid, live, takes_planes(kind, size))
-            painter = Painter(look, backdrop)
+            style = Style(view, size, grow, has_alpha, grid, live, takes_planes(kind, size))
+            painter = Painter(style, backdrop)
             outputs.add_video(Path(output), kind, painter, quality)
         if masks is not None:
             outputs.add_masks(Path(masks))

@@ -13,7 +13,7 @@ from locus_video.cli.console import ProgressBar, log, messages
 from locus_video.cli.interrupt import stop_requests
 from locus_video.cli.values import box_hint, count, mask_hint, point_hint, rate, seconds
 from locus_video.media.addresses import address_of
-from locus_video.render.look import DEFAULT_BACKDROP, VIEWS
+from locus_video.render.style import DEFAULT_BACKDROP, VIEWS
 from locus_video.settings import METHODS
 
 EXAMPLES = """\b

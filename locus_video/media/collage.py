@@ -1,4 +1,4 @@
-"""A frame of output, left in pieces so that each is copied once, straight to the encoder."""
+"""A frame of output, left in tiles so that each is copied once, straight to the encoder."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from locus_video.records import Image, Size
 Picture = Image | Planes
 
 
-class Piece(NamedTuple):
+class Tile(NamedTuple):
     picture: Picture
     left: int = 0
     top: int = 0
@@ -20,30 +20,30 @@ class Piece(NamedTuple):
 
 @dataclass(frozen=True)
 class Collage:
-    """The `pieces` cover `size`, later ones on top. They are all RGB, all RGBA or all planes."""
+    """The `tiles` cover `size`, later ones on top. They are all RGB, all RGBA or all planes."""
 
     index: int
     time: float
     size: Size
-    pieces: Sequence[Piece]
+    tiles: Sequence[Tile]
 
     @property
     def is_planar(self) -> bool:
-        return isinstance(self.pieces[0].picture, Planes)
+        return isinstance(self.tiles[0].picture, Planes)
 
     def image(self) -> Image:
-        """The pieces as one picture, which must not be written to."""
-        first = self.pieces[0].picture
+        """The tiles as one picture, which must not be written to."""
+        first = self.tiles[0].picture
         assert not isinstance(first, Planes)
-        if len(self.pieces) == 1:
+        if len(self.tiles) == 1:
             return first
         canvas = np.empty((*self.size[::-1], first.shape[2]), np.uint8)
-        for picture, left, top in self.pieces:
+        for picture, left, top in self.tiles:
             assert not isinstance(picture, Planes)
             canvas[top:, left:][: picture.shape[0], : picture.shape[1]] = picture
         return canvas
 
     def paste_into(self, canvas: Planes) -> None:
-        for picture, left, top in self.pieces:
+        for picture, left, top in self.tiles:
             assert isinstance(picture, Planes)
             canvas.paste(picture, left, top)

@@ -60,7 +60,7 @@ class _Shown:
     given: float = 0.0
 
 
-class Plate:
+class CleanPlate:
     """A `planar` plate gives planes; otherwise RGB, exact wherever nothing was hidden."""
 
     def __init__(self, looks_ahead: bool = True, planar: bool = False) -> None:

@@ -8,17 +8,17 @@ import cv2
 import numpy as np
 
 from locus_video.geometry import fit_pixels, size_of
-from locus_video.media.collage import Collage, Picture, Piece
+from locus_video.media.collage import Collage, Picture, Tile
 from locus_video.media.colour import planes_of
 from locus_video.media.scaling import resized
 from locus_video.records import Frame, Image, Result
 from locus_video.render.backdrop import Backdrop
 from locus_video.render.inpaint import smooth_fill
-from locus_video.render.look import Look
 from locus_video.render.matte import cut_outs
 from locus_video.render.overlay import overlays
-from locus_video.render.plate import Plate
+from locus_video.render.plate import CleanPlate
 from locus_video.render.scene import Scene, make_scene
+from locus_video.render.style import Style
 
 BLUR_PIXELS = 144 * 81
 BLUR_SIGMA = 2.2  # at that size
@@ -28,9 +28,9 @@ U = TypeVar("U")
 
 
 class Painter:
-    def __init__(self, look: Look, backdrop: Backdrop) -> None:
-        self._look, self._backdrop = look, backdrop
-        self._plate = Plate(looks_ahead=not look.live, planar=look.planar)
+    def __init__(self, style: Style, backdrop: Backdrop) -> None:
+        self._style, self._backdrop = style, backdrop
+        self._plate = CleanPlate(looks_ahead=not style.live, planar=style.planar)
         self._ground: tuple[Image, Picture] | None = None
 
     @property
@@ -38,42 +38,42 @@ class Painter:
         return self._plate.inpainted_share
 
     def paint(self, results: Iterable[tuple[Frame, Result]]) -> Iterator[Collage]:
-        """Yield one collage per frame, of RGBA if the look has alpha."""
-        look = self._look
-        size = look.size[0] * (2 if look.view == "layers" else 1), look.size[1]
-        scenes = (make_scene(frame, result, look.size, look.grow) for frame, result in results)
-        for (index, time), pieces in _both(scenes, _stamp, self._pieces):
-            yield Collage(index, time, size, pieces)
+        """Yield one collage per frame, of RGBA if the style has alpha."""
+        style = self._style
+        size = style.size[0] * (2 if style.view == "layers" else 1), style.size[1]
+        scenes = (make_scene(frame, result, style.size, style.grow) for frame, result in results)
+        for (index, time), tiles in _both(scenes, _stamp, self._tiles):
+            yield Collage(index, time, size, tiles)
 
-    def _pieces(self, scenes: Iterator[Scene]) -> Iterator[list[Piece]]:
-        match self._look.view:
+    def _tiles(self, scenes: Iterator[Scene]) -> Iterator[list[Tile]]:
+        match self._style.view:
             case "layers":
                 panes = _both(scenes, self._on_backdrop, self._plate.fill)
-                return ([*front, Piece(back, self._look.size[0])] for front, back in panes)
+                return ([*front, Tile(back, self._style.size[0])] for front, back in panes)
             case "background":
-                return ([Piece(back)] for back in self._plate.fill(scenes))
+                return ([Tile(back)] for back in self._plate.fill(scenes))
             case "overlay":
-                return ([Piece(picture)] for _, picture in overlays(scenes, self._look.grid))
-            case "object" if self._look.has_alpha:
-                return ([Piece(_with_alpha(scene))] for scene in scenes)
+                return ([Tile(picture)] for _, picture in overlays(scenes, self._style.grid))
+            case "object" if self._style.has_alpha:
+                return ([Tile(_with_alpha(scene))] for scene in scenes)
             case "object":
                 return map(self._on_backdrop, scenes)
             case "mask":
-                return ([Piece(_matte(scene))] for scene in scenes)
+                return ([Tile(_matte(scene))] for scene in scenes)
             case "blur":
-                return ([Piece(_on_blur(scene))] for scene in scenes)
+                return ([Tile(_on_blur(scene))] for scene in scenes)
 
-    def _on_backdrop(self, scene: Scene) -> list[Piece]:
+    def _on_backdrop(self, scene: Scene) -> list[Tile]:
         backdrop = self._backdrop.at(scene.frame.time)
         if self._ground is None or self._ground[0] is not backdrop:
             self._ground = backdrop, self._as_wanted(backdrop)
-        pieces = [Piece(self._ground[1])]
+        tiles = [Tile(self._ground[1])]
         for cutout in cut_outs(scene):
-            pieces.append(Piece(self._as_wanted(cutout.over(backdrop)), *cutout.corner))
-        return pieces
+            tiles.append(Tile(self._as_wanted(cutout.over(backdrop)), *cutout.corner))
+        return tiles
 
     def _as_wanted(self, image: Image) -> Picture:
-        return planes_of(image) if self._look.planar else image
+        return planes_of(image) if self._style.planar else image
 
 
 def _both(

@@ -7,7 +7,7 @@ from plays import BLUE, ORANGE, Actor, overlap, perform
 
 from locus_video import split
 from locus_video.features.looks import Look
-from locus_video.learning.video.rivals import Sample, foreignness
+from locus_video.learning.video.rivals import Specimen, foreignness
 
 GROUND, PERSON, GIRL, BOY, CAR, TURNED = np.eye(6, dtype=np.float32)
 LEFT, MIDDLE, RIGHT = (np.s_[2:8, left : left + 5] for left in (1, 8, 15))
@@ -24,7 +24,7 @@ def look_at(*things):
 def sample_of(look, place):
     shares = np.zeros_like(look.attention)
     shares[place] = 1
-    return Sample.of(look, shares, np.zeros_like(shares))
+    return Specimen.of(look, shares, np.zeros_like(shares))
 
 
 def verdicts(foreign):

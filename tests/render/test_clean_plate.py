@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 from conftest import make_footage, read_video, write_pictures, write_video
 
-from locus_video.render.plate import Plate
+from locus_video.render.plate import CleanPlate
 from locus_video.render.scene import make_scene
 
 
 def plates_of(results, looks_ahead=True):
-    plate = Plate(looks_ahead)
+    plate = CleanPlate(looks_ahead)
     scenes = (make_scene(f, r, r.labels.shape[::-1], 0) for f, r in results)
     return list(plate.fill(scenes)), plate.inpainted_share
 

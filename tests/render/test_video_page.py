@@ -70,6 +70,12 @@ def test_speed_is_over_the_ground():
     assert set(re.findall(r",([0-9.]+)", chart)) == {"5.0"}  # 19 of 20, from the top
 
 
+def test_a_number_in_two_shots_is_drawn_on_each_ones_ground():
+    kept = journal_of(20, lambda i: (1, 5 if i < 10 else 25, 1.0), shot=lambda i: i // 10)
+    maps = re.findall(r'class="map".*?</svg>', video_page(kept, "a", 20, 1), re.S)
+    assert [set(re.findall(r"([0-9.]+),5.0", each)) for each in maps] == [{"5.0"}, {"25.0"}]
+
+
 def test_doubts_are_the_deepest_and_apart():
     dips = {20: 0.2, 21: 0.1, 22: 0.3, 150: 0.4}
     page = video_page(journal_of(200, lambda i: (1, 5, dips.get(i, 0.9))), "a", 200, 1)
@@ -84,7 +90,7 @@ def test_a_long_run_keeps_a_bounded_journal(monkeypatch):
     page = video_page(kept, "a", 900, 81)
     assert len(kept.lives) <= journal.MOST_OBJECTS + 1
     assert len(kept.shots) == journal.MOST_SHOTS
-    assert 25 <= len(kept.lives[99].samples.items) <= 50
+    assert 25 <= len(kept.lives[99, 9].samples.items) <= 50
     assert "The 24 that were seen longest" in page
 
 

@@ -5,7 +5,7 @@ import pytest
 from conftest import make_footage, write_pictures
 
 from locus_video.cli.entry import SUBCOMMANDS
-from locus_video.render.look import VIEWS
+from locus_video.render.style import VIEWS
 from tools import datasets, variants, workloads
 from tools.benchmark_all import Timing, command_words, print_table
 from tools.command import Cost

@@ -15,7 +15,7 @@ from locus_video.api.inputs import checked_span
 from locus_video.api.options import (
     OptionError,
     check_learning,
-    check_look,
+    check_style,
     checked_settings,
     require,
 )
@@ -126,7 +126,7 @@ def _filled(given: Options, name: str, output_dir: Path) -> dict[str, Any]:
         kind_of(options["output"])
     check_data_names(options["tracks"], options["report"])
     checked_span(options["start"], options["end"])
-    check_look(*(options[key] for key in ("view", "background", "quality", "grow", "grid")))
+    check_style(*(options[key] for key in ("view", "background", "quality", "grow", "grid")))
     checked_settings(options["features"], options["without"])
     return options
 

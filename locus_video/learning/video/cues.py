@@ -59,21 +59,26 @@ class Anchor:
         gains[..., 1] += shape.gains[..., 1] + shape.floor + APPEARANCE_SHARE * self.odds
         return gains
 
+    @cached_property
+    def picture(self) -> Floats:
+        """The whole picture's box, in the view's pixels."""
+        box = placed_box(whole_box(self.view.whole), np.linalg.inv(self.view.placement))
+        return np.array(box, np.float32)
+
 
 class Witnesses:
     """The key frames around a stretch, with one palette that serves them and the frames between."""
 
-    def __init__(self, anchors: Iterable[Anchor | None], rules: Rules) -> None:
+    def __init__(self, anchors: Iterable[Anchor | None]) -> None:
         found = [anchor for anchor in anchors if anchor]
-        self.palette, self.rules = None, rules
+        self.palette = None
         self.proportions: dict[Anchor, Proportions] = {}
         if not found:
             return
         self.palette = Palette.fit(np.hstack([a.planes.reshape(len(a.planes), -1) for a in found]))
-        for anchor in found if rules.palette else ():
-            components = self.palette.assign(anchor.planes)
+        for anchor in found:
             self.proportions[anchor] = Proportions.with_layer_sizes(
-                components, anchor.probability, RECALL_REACH
+                self.palette.assign(anchor.planes), anchor.probability, RECALL_REACH
             )
 
 
@@ -109,24 +114,21 @@ class Cue:
     glimpses: Sequence[Glimpse]
     keep: Keep
 
-    def odds(self, view: View, components: Image) -> Floats:
+    def odds(self, view: View, components: Image, rules: Rules) -> Floats:
         """Each key frame recalls which colours were object nearby.
 
         Each also sends its appearance, shape and edges along the flow. They are averaged by trust,
         so what is hidden in one key frame, or outside it, is left to the other.
         """
-        rules = self.witnesses.rules
         odds, carried = np.zeros((2, *components.shape), np.float32)
         trusted = np.full_like(odds, rules.doubt)
         for link in self.links:
             anchor, places = link.anchor, link.places_of(view, rules.stiffness is not None)
-            if proportions := self.witnesses.proportions.get(anchor):
+            if rules.palette:
+                proportions = self.witnesses.proportions[anchor]
                 odds += RECALL * link.weight * proportions.odds(components, places)
             gains, lab = anchor.gains, anchor.view.lab
-            picture = placed_box(whole_box(view.whole), np.linalg.inv(anchor.view.placement))
-            told, trust = carry(
-                view.lab, view.edges, places, gains, lab, np.array(picture, np.float32)
-            )
+            told, trust = carry(view.lab, view.edges, places, gains, lab, anchor.picture)
             if link.sureness is not None:
                 told *= view.read(link.sureness)
             trust *= link.weight

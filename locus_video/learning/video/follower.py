@@ -11,7 +11,8 @@ from locus_video.geometry import Box, area, intersection, merged, size_of, surro
 from locus_video.inference.outline import Piece
 from locus_video.inference.owners import SOLID, divide
 from locus_video.inference.sweep import observe_owner, sweep
-from locus_video.learning.video.balance import Balance
+from locus_video.kernels.logistic import sigmoid
+from locus_video.learning.video.balance import Balance, for_fixed_camera
 from locus_video.learning.video.company import (
     PROVEN,
     absorb_parts,
@@ -28,7 +29,7 @@ from locus_video.learning.video.scenery import Scenery
 from locus_video.learning.video.trace import Patch
 from locus_video.learning.video.track import Track
 from locus_video.model.palette import Palette
-from locus_video.records import Floats
+from locus_video.records import Floats, Image
 
 PIXELS = 22_000  # for all of a frame's views together
 MARGIN = 0.12
@@ -46,6 +47,7 @@ LONGEST_HIDDEN = 4.0  # seconds for which a track coasts behind another
 class Follower:
     def __init__(self, eye: Eye, balance: Balance, warm: bool) -> None:
         self._eye, self._balance, self._warm = eye, balance, warm
+        self._details = balance.detail, for_fixed_camera(balance).detail
         self._scenery = Scenery(balance.rules.edges)
         self._tracks: list[Track] = []
         self._last: Moment | None = None
@@ -75,7 +77,7 @@ class Follower:
         windows = sorted(filter(area, windows), key=area, reverse=True)[:MOST_VIEWS]
 
         self._tracks, pieces = [], []
-        budget = PIXELS * (1 if cue.plate else self._balance.detail)
+        budget = PIXELS * self._details[bool(cue.plate)]
         for window in windows:
             pixels = budget * area(window) ** 0.5 / sum(area(other) ** 0.5 for other in windows)
             inside = {t: box for t, box in expected.items() if area(intersection(box, window))}
@@ -105,7 +107,7 @@ class Follower:
         presences += named.values()
         # Hints outbid tracks, and a smaller one a larger.
         bids += [(region > SOLID) * (20 + 1 / (region.mean() + 0.01)) for region in named.values()]
-        keyed = cue.odds(view, components)
+        keyed = cue.odds(view, components, rules)
         evidence = self._evidence(cue, view, keyed)
         share = partial(divide, presences=presences, bids=bids, gap=GAPS[cue.keep])
         swept = sweep(view, components, evidence, rules, instances, share)
@@ -116,15 +118,12 @@ class Follower:
         tracks = untangled(tracks, patches)
         for index, patch in enumerate(patches):
             own = swept.owners == index + 1
-            if patch is None and index < len(tracks):
-                track, place = tracks[index], presences[index] > SOLID
-                hidden = np.count_nonzero(swept.owners[place]) > 0.5 * np.count_nonzero(place)
-                if hidden and track.credit > 0 and track.trace.unseen < LONGEST_HIDDEN:
-                    self._tracks.append(track)
+            known = tracks[index] if index < len(tracks) else None
             if patch is None:
+                if known and _coasts(known, swept.owners[presences[index] > SOLID]):
+                    self._tracks.append(known)
                 continue
             hinted = len(tracks) <= index < len(presences)
-            known = tracks[index] if index < len(tracks) else None
             # A few pixels' edges may agree with the plate's by chance.
             tiny = known and known.trace.side < LEAST_SIDE and known.trace.has_roamed
             vouched = cue.keep == "hinted" and keyed[own].mean() > 0  # it may never move
@@ -145,7 +144,7 @@ class Follower:
             if not known:
                 track.came_from = track.went_to
             self._tracks.append(track)
-            confidence = float(np.mean(0.5 + 0.5 * np.tanh(0.5 * evidence[own])))
+            confidence = float(np.mean(sigmoid(evidence[own])))
             if not alone:  # the less of it shows, the less sure it is which object this is
                 confidence *= min(1.0, patch.side / track.trace.side)
             favour = float(keyed[own].mean())
@@ -163,6 +162,12 @@ class Follower:
         if cue.keep == "hinted" and cue.plate:  # what else moves is background
             odds += np.minimum(keyed, 0)
         return odds + self._scenery.odds(view) + cue.moment.barred(view)
+
+
+def _coasts(track: Track, owners: Image) -> bool:
+    """Whether a track that got no pixels is behind another. `owners` are those in its place."""
+    hidden = np.count_nonzero(owners) > 0.5 * len(owners)
+    return bool(hidden and track.credit > 0 and track.trace.unseen < LONGEST_HIDDEN)
 
 
 def _without_idlers(piece: Piece, owners: dict[int, Held]) -> Piece:

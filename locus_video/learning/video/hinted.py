@@ -13,10 +13,10 @@ from locus_video.learning.video.rivals import foreignness
 from locus_video.learning.video.sighting import PIXELS, WIDE_PATCHES, Sighting
 from locus_video.model.appearance import Appearance
 
-WITNESSES = 4  # the nearest hinted frames, which say what else is not the object
+NEAREST = 4  # the nearest hinted frames, which say what else is not the object
 
 
-class Hinted:
+class HintedFrames:
     """`keys` has a key frame for each, outside the window. `wide` has one again, as a whole."""
 
     def __init__(self, moments: Sequence[Moment]) -> None:
@@ -55,8 +55,8 @@ class Hinted:
         index = sighting.moment.frame.index
         nearest = sorted(self.all, key=lambda key: abs(key.moment.frame.index - index))
         per_object = {hint.number: key for key in nearest[::-1] for hint in key.moment.hints}
-        witnesses = [*nearest[:WITNESSES], *per_object.values()]
-        told = {key: key.sighting.sample() for key in witnesses if key.sighting}
-        complete = [sample for key, sample in told.items() if key.moment.names_all]
-        nearby = [other.sample() for other in neighbours]
+        consulted = [*nearest[:NEAREST], *per_object.values()]
+        told = {key: key.sighting.specimen() for key in consulted if key.sighting}
+        complete = [specimen for key, specimen in told.items() if key.moment.names_all]
+        nearby = [other.specimen() for other in neighbours]
         sighting.shun(foreignness(sighting.look, list(told.values()), complete, nearby))

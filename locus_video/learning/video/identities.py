@@ -132,14 +132,8 @@ class Identities:
         if every_mover and (track.favour <= 0 or (track.hosted and not asked_for)):
             proven &= track.trace.has_roamed  # it may be flicker, or a thing beside a passer-by
         if costs and (costs[0][0] < MOST_COST * (1 + anywhere) or (full and proven)):
-            earlier = lost[costs[0][1]]
-            track.number, track.credit = earlier.number, track.credit + max(earlier.credit, 0)
-            if earlier in self._lost:
-                self._lost.remove(earlier)
-            else:  # it was coasting in the wrong place
-                earlier.heir, earlier.number = track, None
             lead = costs[1][0] - costs[0][0] if len(costs) > 1 else np.inf
-            track.certainty = float(1 / (1 + np.exp(-lead)))
+            self._give_back(lost[costs[0][1]], track, lead)
         elif proven and full:
             least = min((t for t in self._present if t.number), key=lambda t: t.trace.side)
             if least.trace.side < COMPARABLE * track.trace.side and least not in larger:
@@ -150,6 +144,15 @@ class Identities:
         if track.number and track not in self._present:
             self._lost.append(track)
         return track.number
+
+    def _give_back(self, earlier: Track, track: Track, lead: float) -> None:
+        """`lead` is how much less the `earlier` track costs than the next likeliest."""
+        track.number, track.credit = earlier.number, track.credit + max(earlier.credit, 0)
+        track.certainty = float(1 / (1 + np.exp(-lead)))
+        if earlier in self._lost:
+            self._lost.remove(earlier)
+        else:  # it was coasting in the wrong place
+            earlier.heir, earlier.number = track, None
 
     def _hinted_number(self, track: Track, larger: Sequence[Track]) -> int | None:
         """The free hinted number whose object has most of this one's colours."""

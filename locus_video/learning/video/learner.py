@@ -81,7 +81,7 @@ class VideoLearner:
         for number, shot in groupby(moments, lambda moment: moment.shot):
             hinted = self._hinted_in(number)
             scout = Scout(self.eye, self._balance, self._guidance, hinted, self._checkpoint)
-            yield from schedule(scout, shot, self._balance.rules)
+            yield from schedule(scout, shot)
 
     def _hinted_in(self, shot: int) -> list[Moment]:
         return [moment for moment in self._hinted if moment.shot == shot]

@@ -102,10 +102,8 @@ def measured(frames: Iterable[Frame], guidance: Guidance) -> Iterator[Moment]:
         if last is None and guidance.region is not None:
             allowed = shrink(guidance.region.astype(np.float32), size_of(frame.image))
         hints = [hint for hint in guidance.hints if hint.frame == frame.index]
-        moment = Moment(
-            frame, grey, inside_bars(grey), allowed, hints, {h.number for h in hints} >= numbers
-        )
-        moment.gain = gain
+        names_all = {hint.number for hint in hints} >= numbers
+        moment = Moment(frame, grey, inside_bars(grey), allowed, hints, names_all, gain)
         if last is None:
             reference = grey
         else:
@@ -149,9 +147,7 @@ class _Linker:
             return
         self._likenesses.append(max(likeness, SAME_SHOT))
         moment.back, last.forward = back, forward
-        gain = (moment.grey.mean() + 1) / (
-            reference.mean() + 1
-        )  # fades and flicker are no surprise
+        gain = (moment.grey.mean() + 1) / (reference.mean() + 1)  # a fade is no surprise
         by_camera, by_flow = (
             np.asarray(cv2.absdiff(brightened(guess, gain), moment.grey), np.uint8)
             for guess in (back.fetch_by_camera(reference), expected)

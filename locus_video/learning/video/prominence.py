@@ -12,7 +12,7 @@ from locus_video.records import Floats, Mask
 
 COMPARABLE = 0.2  # under a moving camera, a mover counts from this share of the most prominent
 LIVELY = 0.15  # under a fixed one, from this mean motion
-HINTED = 0.33  # beside a hinted object, from this mean claim
+CLAIMED = 0.33  # beside a hinted object, from this mean claim
 NEAR = 0.6  # of a hinted object's side
 INHERITED = 0.5  # what a neighbouring key frame's verdict adds to a mover's prominence
 
@@ -46,7 +46,7 @@ def choose(
     if keep == "every mover":
         least = LIVELY * np.bincount(parts.ravel())
     elif keep == "hinted":  # each hinted object counts, whatever its size
-        least = np.minimum(COMPARABLE * prominence.max(), HINTED * np.bincount(parts.ravel()))
+        least = np.minimum(COMPARABLE * prominence.max(), CLAIMED * np.bincount(parts.ravel()))
     else:
         least = (0 if keep == "every likeness" else COMPARABLE) * prominence.max()
     wanted = prominence >= least

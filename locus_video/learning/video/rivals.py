@@ -20,14 +20,14 @@ DECISIVE = 0.14  # the rivals' lead
 
 
 @dataclass(frozen=True)
-class Sample:
+class Specimen:
     """One look's tokens of the object, and of the `rivals` that stand out or move beside it."""
 
     own: Floats
     rivals: Floats
 
     @classmethod
-    def of(cls, look: Look, shares: Floats, motion: Floats) -> "Sample":
+    def of(cls, look: Look, shares: Floats, motion: Floats) -> "Specimen":
         """`shares` says how much of each patch is object."""
         apart = cv2.dilate(shares, np.ones((3, 3), np.uint8)) < COVERED
         things = apart & (look.attention * (0.5 + motion) > 1)
@@ -35,14 +35,17 @@ class Sample:
 
 
 def foreignness(
-    look: Look, vouched: Sequence[Sample], complete: Sequence[Sample], nearby: Sequence[Sample]
+    look: Look,
+    vouched: Sequence[Specimen],
+    complete: Sequence[Specimen],
+    nearby: Sequence[Specimen],
 ) -> Floats:
     """From 0 to 1 per patch, how surely it is not of a hinted object.
 
-    Hints have `vouched` for some samples, and in the `complete` ones they name every object. The
+    Hints have `vouched` for some specimens, and in the `complete` ones they name every object. The
     `nearby` key frames show how the objects look by now.
     """
-    if not any(len(sample.own) for sample in vouched):  # too thin to fill a patch
+    if not any(len(specimen.own) for specimen in vouched):  # too thin to fill a patch
         return np.zeros_like(look.attention)
     flat = look.tokens.reshape(-1, look.tokens.shape[2])
 

@@ -21,7 +21,6 @@ from locus_video.learning.video.moments import Moment
 from locus_video.learning.video.scout import Scout
 from locus_video.model.glimpse import Glimpse
 from locus_video.model.plate import Plate
-from locus_video.model.rules import Rules
 
 WINDOW = 96  # frames
 REVIEW_EVERY = 32
@@ -30,7 +29,7 @@ STILL_FRAMES = 12  # in fewer, a slow pan passes for a fixed camera
 SECOND_THOUGHTS = 4  # the key frame at which a live scout discovers its object again
 
 
-def looking_ahead(scout: Scout, shot: Iterable[Moment], rules: Rules) -> Iterator[Cue]:
+def looking_ahead(scout: Scout, shot: Iterable[Moment]) -> Iterator[Cue]:
     behind: Anchor | None = None
     until_review = 0
 
@@ -38,7 +37,7 @@ def looking_ahead(scout: Scout, shot: Iterable[Moment], rules: Rules) -> Iterato
         nonlocal behind, until_review
         key = scout.keys[0]
         ahead = scout.verdict(key)
-        witnesses = Witnesses([behind, ahead], rules)
+        witnesses = Witnesses([behind, ahead])
         own, others = _glimpses(scout, key)
         scout.retire()
         until_review -= len(key.stretch)
@@ -88,13 +87,13 @@ class _Verdict:
         return Cue(now, self.witnesses, links, self.plate, glimpses, keep)
 
 
-def keeping_up(scout: Scout, shot: Iterable[Moment], rules: Rules) -> Iterator[Cue]:
+def keeping_up(scout: Scout, shot: Iterable[Moment]) -> Iterator[Cue]:
     """The scout works in a thread. Its verdicts apply after a set delay, so runs are repeatable.
 
     Only while there is no object yet does a frame wait for its own verdict.
     """
     pacer, since = Pacer(), list[Moment]()  # from the verdict's key frame on
-    verdict, keep = _Verdict(None, Witnesses([], rules)), scout.keep
+    verdict, keep = _Verdict(None, Witnesses([])), scout.keep
     pending: Future[_Verdict] | None = None
     studied = age = until_review = 0
 
@@ -114,7 +113,7 @@ def keeping_up(scout: Scout, shot: Iterable[Moment], rules: Rules) -> Iterator[C
             until_review = REVIEW_EVERY
         found = scout.verdict(scout.keys[-1])
         own, others = _glimpses(scout, scout.keys[-1])
-        return _Verdict(found, Witnesses([found], rules), scout.plate, own + others)
+        return _Verdict(found, Witnesses([found]), scout.plate, own + others)
 
     with ThreadPoolExecutor(1, "locus-scout") as worker:
         for moment in shot:

@@ -2,23 +2,15 @@
 
 from collections.abc import Callable, Sequence
 
-import cv2
 import numpy as np
 
 from locus_video.features.looks import Eye
-from locus_video.geometry import (
-    Box,
-    area,
-    box_of,
-    fit_pixels,
-    intersection,
-    size_of,
-    surround,
-)
+from locus_video.geometry import Box, area, fit_pixels, intersection, size_of, surround
+from locus_video.learning.video.aim import expected_box, focus_of, serves
 from locus_video.learning.video.balance import Balance, for_fixed_camera
 from locus_video.learning.video.cues import Anchor, Keep
 from locus_video.learning.video.guidance import Guidance, hinted_box
-from locus_video.learning.video.hinted import Hinted
+from locus_video.learning.video.hinted import HintedFrames
 from locus_video.learning.video.key_shape import shape_odds
 from locus_video.learning.video.keys import Key
 from locus_video.learning.video.lessons import Lessons
@@ -58,7 +50,7 @@ class Scout:
         self._eye, self._checkpoint = eye, checkpoint
         self._balances = balance, for_fixed_camera(balance)
         self._guidance = guidance
-        self._hinted = Hinted(hinted)
+        self._hinted = HintedFrames(hinted)
         self.appearance = self._guess = None if guidance.chooses else guidance.appearance
         self.window = Window()
         self.plate: Plate | None = None
@@ -159,7 +151,7 @@ class Scout:
             wide = [Key([key.moment], None) for key in chosen if key.moment.names_all][:1]
             self._hinted.wide = wide
             for key in wide:
-                self._aim(key, key.moment.picture_box, WIDE_PATCHES)
+                self._sight(key, key.moment.picture_box, WIDE_PATCHES)
             self._segment(wide)
             self._study_all()
 
@@ -169,7 +161,7 @@ class Scout:
             picture, size = key.moment.picture_box, size_of(key.moment.frame.image)
             box = hinted_box(key.moment.hints, size) if key.moment.names_all else None
             box = intersection(surround(box, 3 * MARGIN, size), picture) if box else picture
-            sightings.append(self._aim(key, box if area(box) else picture, WIDE_PATCHES))
+            sightings.append(self._sight(key, box if area(box) else picture, WIDE_PATCHES))
         if self._fixed and self._eye.features == "dino" and not self._guidance.chooses:
             changed = ever_changed(self.keys)
             for sighting in sightings:
@@ -201,14 +193,14 @@ class Scout:
     def _study(self, key: Key) -> None:
         """Look closely at where the object should be, and again if it turns out to be elsewhere."""
         picture, size = key.moment.picture_box, size_of(key.moment.frame.image)
-        box = key.sighting.box if key.sighting else self._expected_box(key)
+        box = key.sighting.box if key.sighting else expected_box(key, self.window, self.keep)
         for _ in range(2):
-            focus = self._focus(key) if box and not key.moment.hints else None
+            focus = focus_of(key, self.window) if box and not key.moment.hints else None
             box = intersection(surround(box, MARGIN, size, 16), picture) if box else picture
-            if not area(box) or (key.sighting and _serves(key.sighting.look.box, box)):
+            if not area(box) or (key.sighting and serves(key.sighting.look.box, box)):
                 return
             share = area(box) / area(picture)
-            sighting = self._aim(key, box, round(CLOSE_PATCHES * (4 * share) ** 0.2), focus)
+            sighting = self._sight(key, box, round(CLOSE_PATCHES * (4 * share) ** 0.2), focus)
             self._segment([key])
             if sighting.box:
                 found = intersection(surround(sighting.box, 0.01, size), picture)
@@ -216,30 +208,7 @@ class Scout:
                     return
             box = sighting.box
 
-    def _focus(self, key: Key) -> Mask:
-        likely = (
-            key.sighting.coarse
-            if key.sighting
-            else self.window.carried(key, lambda other: other.coarse)
-        )
-        return (likely > 0.3) | (key.moment.motion > 0.6)
-
-    def _expected_box(self, key: Key) -> Box | None:
-        """Around the neighbours' masks as flow carries them, and the motion that touches them."""
-        moment = key.moment
-        if moment.hints:
-            size = size_of(moment.frame.image)
-            return hinted_box(moment.hints, size) if moment.names_all else None
-        likely = self.window.carried(key, lambda sighting: sighting.coarse) > 0.5
-        either = likely | (moment.motion > 0.5)
-        if self.keep != "every mover":
-            _, parts = cv2.connectedComponents(either.view(np.uint8))
-            support = np.bincount(parts.ravel(), (likely * (0.2 + moment.motion)).ravel())
-            least = 0 if self.keep == "hinted" else 0.1 * support.max()
-            either = (support > least)[np.asarray(parts, np.intp)]
-        return box_of(either, moment.to_picture)
-
-    def _aim(self, key: Key, box: Box, patches: int, focus: Mask | None = None) -> Sighting:
+    def _sight(self, key: Key, box: Box, patches: int, focus: Mask | None = None) -> Sighting:
         self._checkpoint()
         key.sighting = Sighting(key.moment, self._eye, box, patches, focus, self._balance)
         self._hinted.shun_denials(key.sighting)
@@ -276,9 +245,3 @@ class Scout:
             self.appearance = self._lessons.appearance(
                 self.keys, self._hinted.all, self._balance.ridge
             )
-
-
-def _serves(looked: Box, wanted: Box) -> bool:
-    return area(wanted) > 0.7 * area(looked) and area(intersection(wanted, looked)) > 0.9 * area(
-        wanted
-    )

@@ -23,7 +23,7 @@ from locus_video.learning.video.guidance import (
 )
 from locus_video.learning.video.moments import Moment
 from locus_video.learning.video.prominence import choose, liveliness_of, parts_touching
-from locus_video.learning.video.rivals import Sample
+from locus_video.learning.video.rivals import Specimen
 from locus_video.model.appearance import Appearance
 from locus_video.model.glimpse import Glimpse, change_odds
 from locus_video.model.palette import Palette
@@ -153,9 +153,9 @@ class Sighting:
             likely *= 0
         return np.maximum(self.look.pool(self._probability, self.view), likely)
 
-    def sample(self) -> Sample:
+    def specimen(self) -> Specimen:
         shares = self.look.pool(self._probability, self.view)
-        return Sample.of(self.look, shares, self._patch_motion)
+        return Specimen.of(self.look, shares, self._patch_motion)
 
     def anchor(self, rules: Rules) -> Anchor:
         return Anchor(self.view, self._planes, self._seen, self._probability, self.coarse, rules)

@@ -11,7 +11,7 @@ from locus_video.features.view import brightened, crop, shrink
 from locus_video.geometry import sample, size_of
 from locus_video.learning.video.keys import Key
 from locus_video.model.plate import Plate
-from locus_video.records import Floats, Size
+from locus_video.records import Floats, Image, Size
 
 MOSTLY, PARTLY = 0.35, 0.08  # shares of the picture that hold still
 CREEP = 0.2  # flow pixels per frame
@@ -65,19 +65,22 @@ def plate_of(keys: Sequence[Key], size: Size, earlier: Plate | None = None) -> P
 def ever_changed(keys: Sequence[Key]) -> Floats:
     """From 0 to 1, where a fixed camera's picture has ever changed, with gaps closed."""
     greys = [np.asarray(cv2.GaussianBlur(key.moment.grey, (3, 3), 0), np.uint8) for key in keys]
-    spread = np.ptp(
-        [brightened(grey, greys[0].mean() / (grey.mean() + 1e-3)) for grey in greys], axis=0
-    )
-    changed = (spread > 2 * np.median(spread) + STIRRED).view(np.uint8)
+    matched = [brightened(grey, greys[0].mean() / (grey.mean() + 1e-3)) for grey in greys]
+    changed = _varying(matched, STIRRED)
     return cv2.morphologyEx(changed, cv2.MORPH_CLOSE, np.ones((GAP, GAP))).astype(np.float32)
 
 
 def ever_moved(keys: Sequence[Key]) -> Floats:
     """1 near where detail has ever moved. A new exposure changes whites, but moves nothing."""
     logs = (np.log(key.moment.grey + np.float32(30)) for key in keys)
-    spread = np.ptp([each - cv2.blur(each, (5, 5)) for each in logs], axis=0)
-    moved = (spread > 2 * np.median(spread) + MOVED).view(np.uint8)
+    moved = _varying([each - cv2.blur(each, (5, 5)) for each in logs], MOVED)
     return cv2.dilate(moved, np.ones((GAP, GAP), np.uint8)).astype(np.float32)
+
+
+def _varying(pictures: Sequence[np.ndarray], least: float) -> Image:
+    """1 where the range of the `pictures` is past their noise by `least`."""
+    spread = np.ptp(pictures, axis=0)
+    return np.asarray(spread > 2 * np.median(spread) + least, np.uint8)
 
 
 def gauge(key: Key, plate: Plate, trusted: bool = True, moved: Floats | None = None) -> None:

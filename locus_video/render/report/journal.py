@@ -21,7 +21,7 @@ THUMBNAIL_PIXELS = 420 * 236
 
 @dataclass
 class Life:
-    """One object. A sample is a time and a place on its shot's ground."""
+    """One object in one shot. A sample is a time and a place on its shot's ground."""
 
     id: int
     shot: int
@@ -59,7 +59,7 @@ class Journal:
     """Where there are too many, it keeps the longest lives and shots and the deepest doubts."""
 
     def __init__(self) -> None:
-        self.lives: dict[int, Life] = {}
+        self.lives: dict[tuple[int, int], Life] = {}  # a hinted number can be in several shots
         self.shots: list[Shot] = []
         self.doubts: list[Doubt] = []
         self._panorama: Panorama | None = None
@@ -88,13 +88,14 @@ class Journal:
 
     def _note_lives(self, result: Result, to_ground: Floats) -> None:
         for found in result.objects:
-            life = self.lives.setdefault(found.id, Life(found.id, result.shot, result.time))
+            new = Life(found.id, result.shot, result.time)
+            life = self.lives.setdefault((new.id, new.shot), new)
             life.samples.offer(partial(_sample, result.time, found, to_ground))
             life.last, life.shape = result.time, found.shape
             life.confidence_sum += found.confidence
         absent = [life for life in self.lives.values() if life.last < result.time]
         for life in sorted(absent, key=lambda life: -life.frames)[MOST_OBJECTS:]:
-            del self.lives[life.id]
+            del self.lives[life.id, life.shot]
 
     def _note_doubt(self, frame: Frame, result: Result) -> None:
         found = min(result.objects, key=lambda found: found.confidence, default=None)

@@ -39,7 +39,7 @@ def video_page(journal: Journal, title: str, frames: int, objects: int) -> str:
     maps = {shot.number: shot.from_ground for shot in journal.shots}
     portraits = [
         _portrait(life, maps.get(life.shot, np.eye(3)), begin, length)
-        for life in sorted(lives, key=lambda life: life.id)
+        for life in sorted(lives, key=lambda life: (life.id, life.shot))
     ]
     step = _round_up(length / 10)
     ticks = step * np.arange(math.ceil(begin / step), (begin + length) // step + 1)
