@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 import cv2
-import maxflow
 import numpy as np
 
-from locus_video.kernels.graph import band_graph, neighbour_pull
+from locus_video.kernels.graph import add_neighbours_pull, band_graph
 from locus_video.kernels.logistic import sigmoid
+from locus_video.kernels.minimum_cut import minimum_cut
 from locus_video.records import Floats, Image, Mask
 
 HARD_SHARE = 0.3  # the paper's f
@@ -31,21 +31,16 @@ def near_outline(mask: Mask, reach: int) -> Mask:
 def cut(odds: Floats, colours: Image, gamma: float, settled: float = np.inf) -> Posterior:
     """Maximise equation 11 near each change of sign in the `odds`; elsewhere the sign decides.
 
-    PyMaxflow holds the GIL, so the graph must stay small. Odds past `settled` decide too, except
-    right at the change.
+    Odds past `settled` decide too, except right at the change.
     """
     mask = odds > 0
     free = near_outline(mask, 1) | near_outline(mask, BAND) & (np.abs(odds) < settled)
     probability = sigmoid(odds)
     if free.any():
-        pulls, links, weights = band_graph(odds, colours, free, gamma, _beta(colours))
-        graph = maxflow.GraphFloat(len(pulls), len(weights))
-        nodes = graph.add_nodes(len(pulls))
-        graph.add_edges(links[0], links[1], weights, weights)
-        graph.add_grid_tedges(nodes, np.maximum(-pulls, 0), np.maximum(pulls, 0))
-        graph.maxflow()
-        mask[free] = inside = graph.get_grid_segments(nodes)
-        probability[free] = sigmoid(pulls + neighbour_pull(links, weights, inside))
+        pulls, neighbours, weights = band_graph(odds, colours, free, gamma, _beta(colours))
+        mask[free] = inside = minimum_cut(pulls, neighbours, weights)
+        add_neighbours_pull(pulls, neighbours, weights, inside)
+        probability[free] = sigmoid(pulls)
     return Posterior(mask, np.float32(HARD_SHARE) * mask + (1 - HARD_SHARE) * probability)
 
 

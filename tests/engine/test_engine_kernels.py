@@ -2,14 +2,18 @@
 
 from itertools import product
 
+import cv2
 import numpy as np
 import pytest
+from scipy import sparse
 from scipy.ndimage import map_coordinates
+from scipy.sparse import csgraph
 from scipy.stats import multivariate_normal
 
 from locus_video.kernels import carry, matching, outline, palette, still
 from locus_video.kernels.barrier import barrier_distance
-from locus_video.kernels.graph import band_graph, neighbour_pull
+from locus_video.kernels.graph import add_neighbours_pull, band_graph
+from locus_video.kernels.minimum_cut import minimum_cut
 
 
 @pytest.fixture
@@ -60,6 +64,12 @@ def test_barrier_is_exact_for_a_moat_and_for_a_ridge_that_meets_the_border():
     close(barrier_distance(values, 3), exact_barrier(values))
 
 
+def ties_of(neighbours, weights):
+    pixels, sides = np.nonzero(neighbours >= 0)
+    places = pixels, neighbours[pixels, sides]
+    return sparse.coo_array((weights[pixels, sides], places), (len(weights),) * 2)
+
+
 def test_band_graph_and_neighbour_pull(rng):
     odds, colours, free = floats(rng, 6, 7), levels(rng, 6, 7, 3), rng.random((6, 7)) < 0.6
     gamma, beta = 3.0, 4e-5
@@ -70,13 +80,32 @@ def test_band_graph_and_neighbour_pull(rng):
     ties = (apart > 0) * (apart < 2) * gamma * np.exp(-beta * contrast) / np.maximum(apart, 1)
     among_free, to_fixed = ties[free.ravel()][:, free.ravel()], ties[free.ravel()][:, ~free.ravel()]
 
-    pulls, links, weights = band_graph(odds, colours, free, gamma, beta)
-    found = np.zeros_like(among_free)
-    np.add.at(found, tuple(links), weights)
-    close(found + found.T, among_free)
+    pulls, neighbours, weights = band_graph(odds, colours, free, gamma, beta)
+    close(ties_of(neighbours, weights).toarray(), among_free)
     close(pulls, odds[free] + to_fixed @ np.sign(odds[~free]))
     inside = rng.random(len(pulls)) < 0.5
-    close(neighbour_pull(links, weights, inside), among_free @ (2 * inside - 1))
+    wanted = pulls + among_free @ (2 * inside - 1)
+    add_neighbours_pull(pulls, neighbours, weights, inside)
+    close(pulls, wanted)
+
+
+@pytest.mark.parametrize("gamma", [0.0, 0.5, 3.0, 20.0])
+@pytest.mark.parametrize("size", [(1, 1), (1, 30), (9, 7), (60, 80)])
+def test_the_minimum_cut_is_scipys(rng, size, gamma):
+    for _ in range(5):
+        odds = cv2.blur(floats(rng, *size), (5, 5)) * 8 + floats(rng, *size)
+        free = rng.random(size) < 0.9
+        pulls, neighbours, weights = band_graph(odds, levels(rng, *size, 3), free, gamma, 4e-5)
+        pulls, weights = pulls.round(), weights.round()  # for SciPy, and so that some labels tie
+        outside, inside = (np.maximum(sign * pulls, 0) for sign in (-1, 1))
+        ties = ties_of(neighbours, weights)
+        blocks = [[[[0]], [outside], [[0]]], [None, ties, inside[:, None]], [None, None, [[0]]]]
+        network = sparse.block_array(blocks, format="csr").astype(np.int32)
+        sink = len(pulls) + 1
+        room = network - csgraph.maximum_flow(network, 0, sink).flow
+        reach_sink = csgraph.breadth_first_order((room > 0).T, sink, return_predecessors=False)
+        wanted = np.isin(np.arange(1, sink), reach_sink)
+        np.testing.assert_array_equal(minimum_cut(pulls, neighbours, weights), wanted)
 
 
 @pytest.mark.parametrize("stride", [1, 2])
