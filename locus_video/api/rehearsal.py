@@ -3,6 +3,7 @@
 numba compiles one kernel at a time, in the order of first use, so the other cores would be idle.
 """
 
+import gc
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -19,6 +20,7 @@ from locus_video.inference.instance import Instance
 from locus_video.inference.outline import Piece, full_labels
 from locus_video.kernels.compile import awaits_compiling
 from locus_video.kernels.matte import unmix_edges
+from locus_video.kernels.minimum_cut import minimum_cut
 from locus_video.model.pose import Pose
 from locus_video.model.shape import Template, observe
 from locus_video.records import Frame, Result
@@ -45,9 +47,11 @@ def rehearsal() -> Iterator[None]:
 
 
 def rehearse() -> None:
-    """The job's last stages. It has the earlier ones to compile unless it is downloading."""
+    """The cut and the job's last stages. It has the others to compile unless it is downloading."""
+    gc.disable()  # compiling makes many objects, and this process is soon over
     is_downloading = not graph_path().is_file()
     play = list(_play())
+    minimum_cut(np.ones(1), np.full((1, 8), -1, np.int32), np.zeros((1, 8), np.float32))
     _follow(*play[0])
     with closing(Backdrop(DEFAULT_BACKDROP, SIZE)) as backdrop:
         list(Painter(Style("layers", SIZE, planar=True), backdrop).paint(play))

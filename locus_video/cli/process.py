@@ -11,6 +11,7 @@ def take_over() -> None:
     """Call this before NumPy is imported."""
     # The stages use one BLAS thread, and a pool would spin from the moment that it is loaded.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(20_000)  # compiling makes many small objects, and few are garbage
     atexit.register(gc.freeze)  # or exit would search every object for cycles
 
 

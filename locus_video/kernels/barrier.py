@@ -6,14 +6,17 @@ from locus_video.kernels.compile import inlined, kernel
 from locus_video.records import Floats
 
 
-@kernel
 def barrier_distance(values: Floats, passes: int) -> Floats:
     """For each pixel, the least range of `values` along any path to the border (raster scans)."""
-    rows, columns = values.shape
     high, low = values.copy(), values.copy()
-    for y in range(1, rows - 1):
-        for x in range(1, columns - 1):
-            high[y, x] = 1e9
+    high[1:-1, 1:-1] = 1e9
+    _narrow(high, low, values, passes)
+    return high - low
+
+
+@kernel
+def _narrow(high: Floats, low: Floats, values: Floats, passes: int) -> None:
+    rows, columns = values.shape
     for scan in range(passes):
         step = 1 - 2 * (scan % 2)
         for i in range(1, rows - 1):
@@ -30,10 +33,6 @@ def barrier_distance(values: Floats, passes: int) -> Floats:
                 highs[at], lows[at] = top, bottom = _lesser(
                     highs[at], lows[at], top, bottom, own[at]
                 )
-    for y in range(rows):
-        for x in range(columns):
-            high[y, x] -= low[y, x]
-    return high
 
 
 @inlined

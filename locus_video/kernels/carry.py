@@ -10,7 +10,6 @@ TOLERANCE = 12.0  # levels of Lab within which a pixel is still the one that flo
 BEYOND, UNSTUDIED, UNSEEN = -4.0, 0.25, 0.05
 
 
-@kernel
 def carry(
     lab: Image,
     edges: Floats,
@@ -23,8 +22,23 @@ def carry(
 
     Trust falls from 1 as the two colours differ. `picture` is the key frame's box, on its grid.
     """
-    rows, columns = gains.shape[:2]
-    odds, trust = np.empty(edges.shape, np.float32), np.empty(edges.shape, np.float32)
+    odds, trust = np.empty((2, *edges.shape), np.float32)
+    _carry(odds, trust, lab, edges, places, gains, their_lab, picture)
+    return odds, trust
+
+
+@kernel
+def _carry(
+    odds: Floats,
+    trust: Floats,
+    lab: Image,
+    edges: Floats,
+    places: Floats,
+    gains: Floats,
+    their_lab: Image,
+    picture: Floats,
+) -> None:
+    rows, columns, _ = gains.shape
     one, nought, scale = np.float32(1), np.float32(0), np.float32(1 / TOLERANCE**2)
     for y in range(lab.shape[0]):
         for x in range(lab.shape[1]):
@@ -52,4 +66,3 @@ def carry(
                 step = np.float32(lab[y, x, c]) - np.float32(their_lab[row, column, c])
                 difference += step * step * np.float32(4 if c else 1)
             odds[y, x], trust[y, x] = value, one / (one + difference * scale)
-    return odds, trust

@@ -1,6 +1,7 @@
 """Compares a picture with what other frames showed of the background behind it."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from locus_video.kernels.compile import inlined, kernel
 from locus_video.records import Floats, Image, Mask
@@ -11,7 +12,6 @@ DARKEST, LIGHTEST, SKY_RED, SKY_BLUE, TINT = 0.08, 0.92, -0.025, 0.05, 0.08
 BLACK = 10  # levels added before a ratio, against noise in the dark
 
 
-@kernel
 def compare(
     distance: Image,
     nearest: Image,
@@ -26,13 +26,25 @@ def compare(
     `bounds` holds the least, then the greatest colour around each place. Where the distance falls,
     `nearest` becomes the colour midway between them. The bounds are brightened by `gain` first.
     """
-    rows, columns = covered.shape
-    width = rgb.shape[1]
-    places = np.empty(width, np.int32)
-    ranges, hidden = bounds.reshape(-1, 6), covered.reshape(-1)
-    half, m, lit = np.float32(0.5), matrix, np.empty(256, np.int32)
-    for level in range(256):
-        lit[level] = min(int(level * gain + 0.5), 255)
+    lit = np.minimum(np.arange(256) * gain + 0.5, 255).astype(np.int32)
+    seen = bounds.reshape(-1, 6), covered.reshape(-1), *covered.shape
+    _compare(distance, nearest, rgb, *seen, matrix, lit, np.empty(rgb.shape[1], np.int32))
+
+
+@kernel
+def _compare(
+    distance: Image,
+    nearest: Image,
+    rgb: Image,
+    ranges: Image,
+    hidden: Mask,
+    rows: int,
+    columns: int,
+    m: Floats,
+    lit: NDArray[np.int32],
+    places: NDArray[np.int32],
+) -> None:
+    half, width = np.float32(0.5), len(places)
     for y in range(len(rgb)):
         down = np.float32(y)
         u0, v0, w0 = m[0, 1] * down + m[0, 2], m[1, 1] * down + m[1, 2], m[2, 1] * down + m[2, 2]
@@ -52,7 +64,7 @@ def compare(
             blue = _beyond(rgb[y, x, 2], lit[ranges[at, 2]], lit[ranges[at, 5]])
             light = (red + 2 * green + blue) // 4
             squared = light * light + (red - green) ** 2 + (blue - light) ** 2
-            found = min(int(np.sqrt(np.float32(squared))), UNSEEN - 1)
+            found = min(np.int64(np.sqrt(np.float32(squared))), UNSEEN - 1)
             if found < distance[y, x]:
                 distance[y, x] = found
                 for c in range(3):

@@ -30,33 +30,31 @@ def overlay_score(gains: Floats, observed: Floats, matrix: Floats, stride: int) 
     return total
 
 
-@kernel
 def block_scores(padded: Floats, observed: Floats, moves: NDArray[np.int64], block: int) -> Floats:
     """Per block and move (x, y), the sum of observed(x) . gains(x + move).
 
     `padded` is the gains with an even border that is as wide as the longest move.
     """
     rows, columns, depth = observed.shape
-    border = (len(padded) - rows) // 2
-    scores = np.zeros((rows // block, columns // block, len(moves)), np.float32)
-    seen, gains = observed.reshape(rows, -1), padded.reshape(len(padded), -1)
-    strip = np.empty(columns * depth, np.float32)
-    for row in range(rows // block):
-        for m in range(len(moves)):
-            strip[:] = 0
-            for y in range(row * block, (row + 1) * block):
-                ours, theirs = (
-                    seen[y],
-                    gains[y + border + moves[m, 1], (border + moves[m, 0]) * depth :],
-                )
-                for i in range(len(strip)):
-                    strip[i] += ours[i] * theirs[i]
-            for i in range(len(strip)):
-                scores[row, i // (block * depth), m] += strip[i]
-    return scores
+    starts = ((len(padded) - rows) // 2 + moves) * (depth, 1)
+    strips = np.zeros((rows // block, len(moves), columns * depth), np.float32)
+    _add_strips(strips, observed.reshape(rows, -1), padded.reshape(len(padded), -1), starts, block)
+    blocks = strips.reshape(len(strips), len(moves), -1, block * depth)
+    return np.ascontiguousarray((blocks @ np.ones(block * depth, np.float32)).swapaxes(1, 2))
 
 
 @kernel
+def _add_strips(
+    strips: Floats, seen: Floats, gains: Floats, starts: NDArray[np.int64], block: int
+) -> None:
+    for row in range(len(strips)):
+        for m in range(len(starts)):
+            across, down = np.uint64(starts[m, 0]), starts[m, 1]
+            for y in range(row * block, (row + 1) * block):
+                for i in range(strips.shape[2]):
+                    strips[row, m, i] += seen[y, i] * gains[y + down, across + np.uint64(i)]
+
+
 def improve_rows(
     scores: Floats, shifts: Floats, moves: Floats, chosen: NDArray[np.int64], stiffness: float
 ) -> None:
@@ -64,8 +62,21 @@ def improve_rows(
 
     The objective is equation 10 for the field `shifts + moves[chosen]`, and it never falls.
     """
+    best, came_from = np.empty(scores.shape[1:]), np.zeros(scores.shape[1:], np.int64)
+    _choose_rows(scores, shifts, moves, chosen, stiffness, best, came_from)
+
+
+@kernel
+def _choose_rows(
+    scores: Floats,
+    shifts: Floats,
+    moves: Floats,
+    chosen: NDArray[np.int64],
+    stiffness: float,
+    best: Floats,
+    came_from: NDArray[np.int64],
+) -> None:
     rows, columns, count = scores.shape
-    best, came_from = np.empty((columns, count)), np.zeros((columns, count), np.int64)
     for y in range(rows):
         for x in range(columns):
             for m in range(count):

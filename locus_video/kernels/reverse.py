@@ -6,14 +6,17 @@ from locus_video.kernels.compile import kernel
 from locus_video.records import Floats
 
 
-@kernel
 def reverse_flow(flow: Floats, own: Floats, onward: Floats, onward_own: Floats) -> None:
     """Write the opposite of each `onward` vector into `flow`, at the four pixels around its end.
 
     A pixel takes the vector that ends nearest, or a clearly faster mover's. Others keep theirs.
     """
+    _scatter(flow, own, onward, onward_own, np.full_like(own, -1e9))
+
+
+@kernel
+def _scatter(flow: Floats, own: Floats, onward: Floats, onward_own: Floats, best: Floats) -> None:
     rows, columns = own.shape
-    best = np.full((rows, columns), np.float32(-1e9))
     for y in range(rows):
         for x in range(columns):
             across, down, speed = onward[y, x, 0], onward[y, x, 1], onward_own[y, x]
