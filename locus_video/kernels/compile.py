@@ -2,7 +2,6 @@
 
 import hashlib
 import logging
-import marshal
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -109,9 +108,10 @@ def _fingerprint(function: Any) -> str:
 
     numba watches only the function's own file, and these may come from others.
     """
-    digest = hashlib.sha256(repr(sorted(FAST_MATH)).encode())
-    digest.update(marshal.dumps(function.__code__.replace(co_filename=""), 2))
-    for name in function.__code__.co_names:
+    code = function.__code__
+    own = sorted(FAST_MATH), code.co_code, code.co_consts, code.co_names
+    digest = hashlib.sha256(repr(own).encode())
+    for name in code.co_names:
         value = function.__globals__.get(name)
         if is_jitted(value) and value.py_func is not function:
             digest.update(_fingerprint(value.py_func).encode())

@@ -27,8 +27,9 @@ def compare(
     `nearest` becomes the colour midway between them. The bounds are brightened by `gain` first.
     """
     lit = np.minimum(np.arange(256) * gain + 0.5, 255).astype(np.int32)
-    seen = bounds.reshape(-1, 6), covered.reshape(-1), *covered.shape
-    _compare(distance, nearest, rgb, *seen, matrix, lit, np.empty(rgb.shape[1], np.int32))
+    rows, columns = covered.shape
+    ranges, places = bounds.reshape(-1, 6), np.empty(rgb.shape[1], np.int32)
+    _compare(distance, nearest, rgb, ranges, covered.ravel(), rows, columns, matrix, lit, places)
 
 
 @kernel
@@ -64,7 +65,7 @@ def _compare(
             blue = _beyond(rgb[y, x, 2], lit[ranges[at, 2]], lit[ranges[at, 5]])
             light = (red + 2 * green + blue) // 4
             squared = light * light + (red - green) ** 2 + (blue - light) ** 2
-            found = min(np.int64(np.sqrt(np.float32(squared))), UNSEEN - 1)
+            found = min(int(np.sqrt(np.float32(squared))), UNSEEN - 1)
             if found < distance[y, x]:
                 distance[y, x] = found
                 for c in range(3):

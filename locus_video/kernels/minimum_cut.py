@@ -6,6 +6,8 @@ flow is pushed from root to root. The pixels that this cuts off seek new parents
 PyMaxflow does the same, but holds the GIL and has no wheels for Linux on ARM or for Python 3.14.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -50,7 +52,8 @@ def _saturate(table: Table, pulls: Floats, neighbours: Table, weights: Floats) -
             table[v, NEIGHBOUR + side] = neighbours[v, side]
             table[v, CAPACITY + side] = np.int32(weights[v, side] * SCALE)
     table[SPARE, NEXT], table[SPARE, NEXT_ORPHAN] = count - 1, count
-    active, turn = np.int32(0), np.int64(0)
+    active: Any = np.int32(0)  # a literal would have the helpers compiled twice
+    turn: Any = np.int64(0)
     while active != count:
         bridge = _grow(table, active)
         if bridge == NONE:
