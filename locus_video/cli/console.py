@@ -5,6 +5,7 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from threading import RLock
 from typing import Any
 
 from tqdm import tqdm
@@ -12,6 +13,9 @@ from tqdm import tqdm
 from locus_video.errors import LocusWarning
 
 log = logging.getLogger("locus_video")
+
+# Its own lock is a semaphore between processes, which an abrupt exit would leak with a warning.
+tqdm.set_lock(RLock())
 
 
 class _AboveBar(logging.Handler):

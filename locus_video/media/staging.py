@@ -81,7 +81,7 @@ class Staging:
     def file(self, name: Path) -> Draft:
         with writing(name):
             final = self._claim(name)
-            if final.exists():
+            if _is_taken(final):
                 if not final.is_file():
                     raise LocusError(f"{name} is a folder or device. Give the name of a file.")
                 self._check_replaceable(name, final)
@@ -100,7 +100,7 @@ class Staging:
     def _folder(self, name: Path, pngs: Collection[Path] | None) -> Draft:
         with writing(name):
             final = self._claim(name)
-            if final.exists():
+            if _is_taken(final):
                 if not final.is_dir():
                     raise LocusError(f"{name} is a file. Give the name of a folder.")
                 for old in numbered_files(final) if pngs is None else _existing(final, pngs):
@@ -166,6 +166,15 @@ class Staging:
 
 def _draft_name(final: Path, token: str) -> str:
     return f".locus-{zlib.crc32(os.fsencode(final.name)):08x}-{token}.partial"
+
+
+def _is_taken(path: Path) -> bool:
+    """Raises for a name that cannot be used. From Python 3.14, `Path.exists` would not."""
+    try:
+        path.stat()
+    except FileNotFoundError:
+        return False
+    return True
 
 
 def _identity(path: Path) -> tuple[int, int] | None:
