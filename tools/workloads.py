@@ -131,6 +131,7 @@ def _video_jobs(footage: Footage) -> Iterator[Job]:
         yield split(f"--tracks .{suffix}", tracks=f"{{out}}/tracks.{suffix}")
     yield (data := split("--masks, --tracks .csv", masks="{out}/masks", tracks="{out}/tracks.csv"))
     yield (saved := split("--save-model", save_model="{out}/class.npz"))
+    yield split("--save-model --method fsa", save_model="{out}/class.npz", method="fsa")
     files = "{input}/0.mp4", "{out}/out.mp4"
     yield Job("--from-masks", footage, "split", files, {"from_masks": "{kept}/masks"}, data)
     yield Job("--model", footage, "split", files, {"model": "{kept}/class.npz"}, saved)

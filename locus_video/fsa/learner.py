@@ -12,10 +12,11 @@ from locus_video.fsa.em import fit
 from locus_video.fsa.finder import FactoredFinder
 from locus_video.fsa.model import FactoredModel
 from locus_video.fsa.placing import Placed
-from locus_video.fsa.recipe import Recipe, recipe_for
+from locus_video.fsa.recipe import ALIGNED, Recipe, recipe_for
 from locus_video.fsa.start import central_odds, central_presence, compact_parts, first_layers
 from locus_video.fsa.vocabulary import Vocabulary
 from locus_video.geometry import fit_pixels, size_of
+from locus_video.learning.photos.finder import ClassFinder
 from locus_video.learning.photos.learner import learn_class
 from locus_video.learning.photos.records import Example, Finding, NothingFound
 from locus_video.model.class_model import ClassModel
@@ -41,14 +42,35 @@ def learn_factors(
     With `parts` of 0, the recipe chooses. `progress` is told the share of the work that is done.
     """
     examples, settings = list(examples), settings or Settings()
-    supervised = any(example.mask is not None for example in examples)
-    recipe = recipe_for(not settings.plain, supervised)
-    parts, guide, done = parts or recipe.parts, None, 0.0
-    guesses: Sequence[Finding | None] = [None] * len(examples)
-    if not settings.plain:
-        done = GUIDING
-        guide, guesses = learn_class(examples, eye, settings, parts, lambda s: progress(done * s))
+    if settings.plain:
+        return _learn(examples, [None] * len(examples), None, eye, parts, progress)
+    guide, guesses = learn_class(
+        examples, eye, settings, parts or ALIGNED.parts, lambda share: progress(GUIDING * share)
+    )
+    return _learn(
+        examples, guesses, guide, eye, parts, lambda s: progress(GUIDING + (1 - GUIDING) * s)
+    )
 
+
+def learn_sequence(
+    frames: Sequence[Example], studied: Sequence[Example], eye: Eye
+) -> FactoredModel:
+    """From `frames` with masks, in order. LOCUS learns from those `studied`, and poses them all."""
+    guide, _ = learn_class(studied, eye, parts=ALIGNED.parts)
+    guesses = list(side_by_side(ClassFinder.for_masks(guide).find, frames))
+    return _learn(frames, guesses, guide, eye, 0, lambda share: None)[0].as_sequence()
+
+
+def _learn(
+    examples: Sequence[Example],
+    guesses: Sequence[Finding | None],
+    guide: ClassModel | None,
+    eye: Eye,
+    parts: int,
+    progress: Callable[[float], None],
+) -> tuple[FactoredModel, list[Finding]]:
+    supervised = any(example.mask is not None for example in examples)
+    recipe = recipe_for(guide is not None, supervised)
     size = _grid_size(examples, guide, recipe)
     placed = _teachers(examples, guesses, size)
     dimensions = min(recipe.dimensions, max(2, len(placed) // PICTURES_PER_DIMENSION))
@@ -59,13 +81,13 @@ def learn_factors(
         pictures = [replace(picture, evidence=central_odds(size).ravel()) for picture in pictures]
     shapes, histograms = fit(
         pictures,
-        _start(known, guide, parts, size),
+        _start(known, guide, parts or recipe.parts, size),
         replace(recipe, dimensions=dimensions),
-        lambda share: progress(done + share * (1 - done) * FITTING),
+        lambda share: progress(FITTING * share),
     )
 
     model = FactoredModel(shapes, histograms, vocabulary, guide, np.empty(0), supervised)
-    finder = FactoredFinder(model, eye, settings)
+    finder = FactoredFinder(model, eye)
     pairs = zip(examples, guesses, strict=True)
     findings = list(side_by_side(lambda pair: finder.conclude(*pair), pairs))
     latents = [finding.latent for finding in findings if finding.latent is not None]

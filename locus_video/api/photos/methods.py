@@ -8,7 +8,7 @@ import numpy as np
 
 from locus_video.features.looks import Eye
 from locus_video.fsa.finder import FactoredFinder
-from locus_video.fsa.learner import learn_factors
+from locus_video.fsa.learner import learn_factors, learn_sequence
 from locus_video.fsa.model import FactoredModel
 from locus_video.fsa.space import ShapeSpace
 from locus_video.learning.photos.finder import ClassFinder
@@ -23,8 +23,8 @@ from locus_video.spacing import spread
 Share = Callable[[float], None]
 
 # Each costs two looks by the network, and the frames between are near copies to it. Weaker
-# features are cheap, and need every frame to make the shape sure.
-NETWORK_FRAMES = 8
+# features are cheap, and need more frames to make the shape sure.
+NETWORK_FRAMES, PLAIN_FRAMES = 8, 24
 
 
 @dataclass(frozen=True)
@@ -82,8 +82,11 @@ def _open_locus(file: ModelFile) -> Learned:
 
 
 def _locus_of_frames(frames: Sequence[Example], eye: Eye) -> ModelFile:
-    studied = spread(frames, NETWORK_FRAMES) if eye.features == "dino" else frames
-    return learn_class(studied, eye)[0].to_file()
+    return learn_class(_studied(frames, eye), eye)[0].to_file()
+
+
+def _studied(frames: Sequence[Example], eye: Eye) -> list[Example]:
+    return spread(frames, NETWORK_FRAMES if eye.features == "dino" else PLAIN_FRAMES)
 
 
 def _learn_fsa(
@@ -110,11 +113,11 @@ def _open_fsa(file: ModelFile) -> Learned:
 
 
 def _fsa_of_frames(frames: Sequence[Example], eye: Eye) -> ModelFile:
-    return learn_factors(frames, eye)[0].as_sequence().to_file()
+    return learn_sequence(frames, _studied(frames, eye), eye).to_file()
 
 
 WAYS: dict[Method, Way] = {
-    "locus": Way(_learn_locus, _open_locus, _locus_of_frames, 24),
+    "locus": Way(_learn_locus, _open_locus, _locus_of_frames, PLAIN_FRAMES),
     # A stride takes a dozen frames to show as a loop.
     "fsa": Way(_learn_fsa, _open_fsa, _fsa_of_frames, 96),
 }

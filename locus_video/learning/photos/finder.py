@@ -4,13 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from locus_video.features.looks import Eye
+from locus_video.features.looks import Eye, token_depth
 from locus_video.learning.photos.balance import Balance, balance_for
 from locus_video.learning.photos.confidence import confidence_in, status_of
 from locus_video.learning.photos.division import divide
 from locus_video.learning.photos.records import Example, Finding
 from locus_video.learning.photos.study import Study
 from locus_video.model.class_model import ClassModel
+from locus_video.model.parts import Parts
 from locus_video.model.shape import SEEN, Template
 from locus_video.records import Floats
 from locus_video.settings import Settings
@@ -26,6 +27,14 @@ class ClassFinder:
         self._balance = balance_for(eye.features, settings or Settings())
         self._template = template_of(model.sums, self._balance)
         self._last_template = template_of(model.sums, self._balance.last())
+
+    @classmethod
+    def for_masks(cls, model: ClassModel) -> "ClassFinder":
+        """For examples with true masks, whose poses and parts need no look by the network."""
+        parts = model.parts
+        if parts:
+            parts = Parts(parts.index, np.zeros((len(parts.tokens), token_depth("color")), "f4"))
+        return cls(replace(model, layout=None, parts=parts), Eye("color"))
 
     def find(self, example: Example) -> Finding:
         study, model = self._started(example), self._model
