@@ -23,7 +23,10 @@ log = logging.getLogger("locus_video")
 
 
 def kernel(function: Function) -> Function:
-    """Compile on first call, cache on disk where that is possible, and release the GIL."""
+    """Compile on first call, cache on disk where that is possible, and release the GIL.
+
+    Each kind of array that a kernel allocates slows its compiling, so most leave that to a wrapper.
+    """
     compiled: Any = numba.njit(nogil=True, **OPTIONS)(function)
     try:
         compiled._cache = _DiskCache(function)  # what `cache=True` does, with our own class
