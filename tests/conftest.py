@@ -18,6 +18,7 @@ import PIL.Image
 import pytest
 
 from locus_video.cli import main
+from locus_video.features.network_cache import WeightsUnavailable, load_graph
 from locus_video.records import Floats, Frame, Image, Result
 
 RATE = 25
@@ -25,6 +26,15 @@ BT709 = {"colorspace": 1, "color_primaries": 1, "color_trc": 1, "color_range": 1
 SAMPLE_RATE = 48000
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs signals, pipes or rlimits")
+
+
+@pytest.fixture(scope="session")
+def weights() -> None:
+    """Downloads the network if need be, and skips the test where that is impossible."""
+    try:
+        load_graph()
+    except WeightsUnavailable:
+        pytest.skip("the network's weights are neither cached nor reachable")
 
 
 def texture(seed: int, size: tuple[int, int], colour: tuple[int, int, int]) -> Image:

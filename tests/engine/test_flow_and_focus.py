@@ -6,7 +6,6 @@ from conftest import texture
 
 from locus_video.features.motion import Step
 from locus_video.features.network import Network
-from locus_video.features.network_cache import WeightsUnavailable
 from locus_video.kernels.reverse import reverse_flow
 
 
@@ -37,11 +36,9 @@ def test_reverse_flow():
         assert (*flow[y, x], own[y, x]) == wanted
 
 
+@pytest.mark.usefixtures("weights")
 def test_a_focus_keeps_the_objects_tokens_and_shares_those_far_from_it():
-    try:
-        network = Network()
-    except WeightsUnavailable:
-        pytest.skip("the network's weights are neither cached nor reachable")
+    network = Network()
     picture, focus = texture(1, (224, 168), (60, 115, 110)), np.zeros((168, 224), bool)
     focus[56:112, 84:140] = True
     picture[focus] = texture(2, (224, 168), (220, 130, 50))[focus]

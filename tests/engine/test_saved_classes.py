@@ -9,7 +9,6 @@ from conftest import read_video, write_pictures, write_video
 from plays import BLUE, ORANGE, Actor, overlap, perform
 
 import locus_video
-from locus_video.features.network_cache import graph_path
 from tools.datasets import SAMPLES, read_mask
 
 WALKER = Actor(ORANGE, [(0, 40, 50), (23, 170, 76)], radius=24)
@@ -44,7 +43,7 @@ def test_a_class_from_video_is_found_in_a_photo(command, from_video):
     assert overlap(np.array(read_video(Path("masks"))) > 0, play.labels == 1) > 0.85
 
 
-@pytest.mark.skipif(not graph_path().is_file(), reason="the network has not been downloaded")
+@pytest.mark.usefixtures("weights")
 def test_eight_frames_teach_the_network_a_class(tmp_path):
     model, foxes = tmp_path / "fox.npz", SAMPLES / "foxes"
     locus_video.split(SAMPLES / "fox/video.mp4", save_model=model, features="dino", end=1)

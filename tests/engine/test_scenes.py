@@ -7,7 +7,6 @@ from conftest import read_video, write_video
 from plays import BLUE, ORANGE, SAND, Actor, Play, overlap, perform
 
 from locus_video import segment
-from locus_video.features.network_cache import graph_path
 from tools import datasets, scoring
 from tools.command import run_locus_video
 from tools.identities import boxes_in, score_tracks
@@ -21,11 +20,11 @@ def labels_of(results):
 
 
 @pytest.mark.parametrize(("features", "least_j"), [("color", 80), ("auto", 90)])
-def test_the_sample_is_cut_out(tmp_path, features, least_j):
+def test_the_sample_is_cut_out(tmp_path, request, features, least_j):
+    if features == "auto":
+        request.getfixturevalue("weights")
     [clip] = datasets.find_clips(datasets.SAMPLES)
     run_locus_video(clip.source, "--masks", tmp_path / "masks", "--features", features)
-    if features == "auto" and not graph_path().is_file():
-        pytest.skip("the network's weights are neither cached nor reachable")
     assert scoring.score_clip(clip, tmp_path / "masks")["J"] > least_j
     assert scoring.flicker(clip, tmp_path / "masks") < 1.5
 

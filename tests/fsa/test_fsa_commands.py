@@ -1,4 +1,4 @@
-"""FSA as users meet it, on the sample foxes. Colour features keep this off the network."""
+"""FSA as users meet it, on the sample foxes."""
 
 import shutil
 from collections.abc import Callable
@@ -126,9 +126,12 @@ def test_one_odd_photo(command: Command, plain: list[str], size: tuple[int, int]
     assert status == 0 or "No object was found" in messages
 
 
-def test_a_trot_becomes_a_loop(command: Command) -> None:
+@pytest.mark.parametrize("features", ["color", "dino"])
+def test_a_trot_becomes_a_loop(command: Command, request, features: str) -> None:
     """The outline repeats twice in each of 1.4 strides a second."""
-    words = "--features", "color", "--end", "0.8", "--mask", f"0:{SAMPLES}/fox/truth/00000.png"
+    if features == "dino":
+        request.getfixturevalue("weights")
+    words = "--features", features, "--end", "0.8", "--mask", f"0:{SAMPLES}/fox/truth/00000.png"
     video = SAMPLES / "fox" / "video.mp4"
     assert command(video, "--save-model", "trot.npz", "--method", "fsa", *words)[0] == 0
     path = locus_video.shape_space("trot.npz").latents[:, :2] @ (1, 1j)

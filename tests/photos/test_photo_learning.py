@@ -9,7 +9,6 @@ from drawn_classes import BOOTS, NEW_BOOTS, SIZE, Drawn
 
 from locus_video import stages
 from locus_video.features.looks import Eye
-from locus_video.features.network_cache import graph_path
 from locus_video.geometry import apply, resample
 from locus_video.inference.outline import full_labels
 from locus_video.inference.transform import search
@@ -116,7 +115,7 @@ def test_blank_photos_have_no_class() -> None:
         learn_class([Example.of(np.full((60, 80, 3), 128, np.uint8))] * 2, EYE)
 
 
-@pytest.mark.skipif(not graph_path().is_file(), reason="the network has not been downloaded")
+@pytest.mark.usefixtures("weights")
 def test_network_features_find_the_foxes_and_not_a_boot() -> None:
     paths = list_photos(SAMPLES / "foxes" / "images")[:6]
     examples = [Example.of(read_photo(path)) for path in paths]
