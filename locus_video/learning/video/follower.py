@@ -102,11 +102,7 @@ class Follower:
         tracks = [t for t in expected if not named or t.number not in (None, *named)]
         rules = self._balance.rules
         instances = [track.instance for track in tracks]
-        presences = [each.pose.lay(each.presence, view.placement, view.size) for each in instances]
-        bids = bids_for(tracks, presences, view, cue.moment)
-        presences += named.values()
-        # Hints outbid tracks, and a smaller one a larger.
-        bids += [(region > SOLID) * (20 + 1 / (region.mean() + 0.01)) for region in named.values()]
+        presences, bids = _claims(tracks, list(named.values()), view, cue.moment)
         keyed = cue.odds(view, components, rules)
         evidence = self._evidence(cue, view, keyed)
         share = partial(divide, presences=presences, bids=bids, gap=GAPS[cue.keep])
@@ -144,12 +140,9 @@ class Follower:
             if not known:
                 track.came_from = track.went_to
             self._tracks.append(track)
-            confidence = float(np.mean(sigmoid(evidence[own])))
-            if not alone:  # the less of it shows, the less sure it is which object this is
-                confidence *= min(1.0, patch.side / track.trace.side)
-            favour = float(keyed[own].mean())
-            track.favour += (favour - track.favour) / min(track.frames, LAG)
-            owners[index + 1] = Held(track, track.instance, confidence, favour)
+            # Among others, the less of it shows, the less sure it is which object this is.
+            shown = 1.0 if alone else min(1.0, patch.side / track.trace.side)
+            owners[index + 1] = _hold(track, evidence[own], keyed[own], shown)
         return Piece(view, swept.owners, swept.posterior.probability), owners
 
     def _evidence(self, cue: Cue, view: View, keyed: Floats) -> Floats:
@@ -162,6 +155,25 @@ class Follower:
         if cue.keep == "hinted" and cue.plate:  # what else moves is background
             odds += np.minimum(keyed, 0)
         return odds + self._scenery.odds(view) + cue.moment.barred(view)
+
+
+def _claims(
+    tracks: list[Track], hinted: list[Floats], view: View, moment: Moment
+) -> tuple[list[Floats], list[Floats]]:
+    """Where each track and then each hint is expected, and its bid for each pixel."""
+    instances = (track.instance for track in tracks)
+    presences = [each.pose.lay(each.presence, view.placement, view.size) for each in instances]
+    bids = bids_for(tracks, presences, view, moment)
+    # Hints outbid tracks, and a smaller one a larger.
+    bids += [(region > SOLID) * (20 + 1 / (region.mean() + 0.01)) for region in hinted]
+    return presences + hinted, bids
+
+
+def _hold(track: Track, evidence: Floats, keyed: Floats, shown: float) -> Held:
+    """Record the track as it is in this frame, given the log-odds on its own pixels."""
+    favour = float(keyed.mean())
+    track.favour += (favour - track.favour) / min(track.frames, LAG)
+    return Held(track, track.instance, shown * float(np.mean(sigmoid(evidence))), favour)
 
 
 def _coasts(track: Track, owners: Image) -> bool:

@@ -112,6 +112,12 @@ class Identities:
             return track.number
         if self._guidance.chooses:
             return self._hinted_number(track, list(larger))
+        return self._earned_number(track, held.keyed, larger, every_mover)
+
+    def _earned_number(
+        self, track: Track, keyed: float, larger: Mapping[Track, int], every_mover: bool
+    ) -> int | None:
+        """Its host's, a lost object's, a lesser object's or a new one; None if it earns none."""
         present = {t.number for t in self._present if t.number}
         lost = [t for t in self._lost if t.number not in present]
         full = self._most is not None and len(present | {t.number for t in lost}) >= self._most
@@ -121,7 +127,7 @@ class Identities:
         frames = track.frames - (0 if asked_for else track.hosted)
         subject = next(iter(larger), None)
         minor = subject and not every_mover and track.trace.side < COMPARABLE * subject.trace.side
-        if minor and (held.keyed < 0 or frames < LAG):
+        if minor and (keyed < 0 or frames < LAG):
             return None
         lost += [t for t in self._present if t.number and t.trace.unseen]
         # Under a moving camera a lone subject comes back wherever the camera finds it.
