@@ -5,12 +5,12 @@ same input. One is the peer: flow and GrabCut for video, and GrabCut from a box 
 also has a bare transcode. The table, in Markdown, has the farthest from the peer first, and gives
 each distance also as a multiple of the main job's.
 
-The command's time includes its start-up; the API's does not. Each is timed once, after a run
-on a tiny input has compiled what it needs. The longest inputs are timed as commands alone.
+The command's time includes its start-up; the API's does not. A run on a tiny input first compiles
+what a job needs. Other load only ever adds time, so the whole list is run several times, and each
+time is the least of its rounds. The longest inputs are timed once, as commands alone.
 """
 
 import shutil
-import time
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
@@ -39,16 +39,29 @@ from tools.yardsticks import (
 
 @dataclass(frozen=True)
 class Timing:
-    """`distances` are from the peer and from a transcode. What a job lacks is `nan`."""
+    """`yardsticks` are the peer's seconds and a transcode's. What a job lacks is `nan`."""
 
     job: Job
     command: Cost
     api_seconds: float
-    distances: tuple[float, float]
+    yardsticks: tuple[float, ...]
+
+    @property
+    def distances(self) -> tuple[float, ...]:
+        seconds = self.api_seconds if isnan(self.command.seconds) else self.command.seconds
+        return tuple(seconds / yardstick for yardstick in self.yardsticks)
+
+    def best_with(self, other: "Timing") -> "Timing":
+        return Timing(
+            self.job,
+            min(self.command, other.command, key=lambda cost: cost.seconds),
+            min(self.api_seconds, other.api_seconds),
+            tuple(map(min, self.yardsticks, other.yardsticks)),
+        )
 
 
 class Bench:
-    """Keeps inputs, yardsticks and outputs in `folder`, so that each is made once."""
+    """Keeps inputs, yardsticks and outputs in `folder`, so that a round makes each once."""
 
     def __init__(self, folder: Path, api: ProcessPoolExecutor) -> None:
         self._folder, self._api = folder, api
@@ -56,15 +69,19 @@ class Bench:
         self._yardsticks: dict[Footage | Photos, tuple[float, float]] = {}
         self._calls: dict[str, tuple[Path, float]] = {}
 
+    def begin_round(self) -> None:
+        for out, _ in self._calls.values():
+            shutil.rmtree(out)
+        self._calls.clear()
+        self._yardsticks.clear()
+
     def time(self, job: Job) -> Timing:
         command = Cost(nan, nan, nan)
         api_seconds = nan if job.input.is_long else self.call(job)[1]
         if job.function in SUBCOMMANDS:
             with scratch_folder() as out:
                 command = run_locus_video(job.function, *command_words(*self._filled(job, out)))
-        seconds = api_seconds if isnan(command.seconds) else command.seconds
-        peer, transcode = self._yardstick_seconds(job.input)
-        return Timing(job, command, api_seconds, (seconds / peer, seconds / transcode))
+        return Timing(job, command, api_seconds, self._yardstick_seconds(job.input))
 
     def call(self, job: Job) -> tuple[Path, float]:
         """Run the job through the API, once; return the folder of its outputs and its seconds."""
@@ -146,19 +163,26 @@ def print_table(timings: list[Timing]) -> None:
 
 @click.command(help=__doc__)
 @click.option("--quick", is_flag=True, help="Short videos and few photos.")
+@click.option("--rounds", type=click.IntRange(min=1), default=3, help="Runs of the whole list.")
 @arguments.names("--only", "Only jobs whose names match, such as 'main job,--view *'.")
-def main(quick: bool, only: list[str]) -> None:
+def main(quick: bool, rounds: int, only: list[str]) -> None:
     jobs = arguments.matching(list(workloads.jobs(quick)), only, lambda job: job.name)
-    timings, began = [], time.perf_counter()
+    best: dict[int, Timing] = {}
     # The API has a process of its own, since it sets thread limits that the yardsticks would feel.
     with scratch_folder() as folder, ProcessPoolExecutor(1, get_context("spawn")) as api:
         bench = Bench(folder, api)
         for job in jobs:
             bench.call(_tiny(job))
-            timings.append(bench.time(job))
-            done = f"{len(timings)}/{len(jobs)} after {time.perf_counter() - began:.0f} s"
-            click.echo(f"{done}: {job.name} ({job.input})", err=True)
-    print_table(timings)
+        for turn in range(rounds):
+            bench.begin_round()
+            for index, job in enumerate(jobs):
+                if not (turn and job.input.is_long):
+                    timing = bench.time(job)
+                    best[index] = timing.best_with(best.get(index, timing))
+                    done = f"round {turn + 1}, job {index + 1} of {len(jobs)}"
+                    took = f"{timing.command.seconds:.1f} s"
+                    click.echo(f"{done}: {job.name} ({job.input}), {took}", err=True)
+    print_table(list(best.values()))
 
 
 if __name__ == "__main__":

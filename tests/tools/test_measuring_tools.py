@@ -76,10 +76,17 @@ def test_the_benchmark_calls_every_command_and_view_correctly(quick):
         SUBCOMMANDS[job.function].make_context("", words)  # raises on a wrong call
 
 
+def test_the_benchmark_keeps_each_least_time_yardsticks_included():
+    job = next(workloads.jobs(quick=True))
+    first, second = Timing(job, Cost(6, 9, 3), 4, (12, 3)), Timing(job, Cost(8, 7, 2), 3, (16, 2))
+    assert first.best_with(second) == second.best_with(first)
+    assert first.best_with(second) == Timing(job, Cost(6, 9, 3), 3, (12, 2))
+
+
 def test_the_benchmark_ranks_by_the_peer_and_gives_both_distances(capsys):
     jobs, cost = {job.name: job for job in workloads.jobs(quick=True)}, Cost(1, 2, 3)
-    distances = {workloads.MAIN_JOB: (0.5, 8), "--live": (0.25, 16), "apply": (2, nan)}
-    print_table([Timing(jobs[name], cost, 1, each) for name, each in distances.items()])
+    yardsticks = {workloads.MAIN_JOB: (2, 1 / 8), "--live": (4, 1 / 16), "apply": (0.5, nan)}
+    print_table([Timing(jobs[name], cost, 1, each) for name, each in yardsticks.items()])
     rows = [line.split("|")[1:-1] for line in capsys.readouterr().out.splitlines()[2:]]
     assert [[cell.strip() for cell in (row[0], *row[-4:])] for row in rows] == [
         ["apply", "2.00", "4.00", "", ""],
