@@ -103,12 +103,13 @@ def jobs(quick: bool) -> Iterator[Job]:
     sizes.append(Footage((3840, 2160), 2 if quick else 6))
     sizes += [Footage(usual.size, seconds) for seconds in ((20,) if quick else (2, 600))]
     for footage in sizes:
-        yield _split("main job, other footage", footage, "out.mp4")
+        yield _split("long footage" if footage.is_long else "other footage", footage, "out.mp4")
     videos = Footage(usual.size, usual.seconds, BATCH_VIDEOS)
     yield Job("batch", videos, "batch", ("{input}", "{out}/videos"))
     yield from _photo_jobs(Photos(10 if quick else 40))
-    for count in () if quick else (5, 2000):
-        yield _learn("learn", Photos(count))
+    if not quick:
+        yield _learn("learn from few", Photos(5))
+        yield _learn("learn from many", Photos(2000))
 
 
 def _video_jobs(footage: Footage) -> Iterator[Job]:
