@@ -17,6 +17,8 @@ import av
 from locus_video.errors import LocusError
 from locus_video.media.numbered_pngs import NUMBERED_NAME, is_ours, numbered_files
 
+REMOVAL_PASSES = 20  # a thread that is still writing may add a file during a pass
+
 _open_stagings: set["Staging"] = set()
 _publishing = Lock()
 
@@ -203,10 +205,11 @@ def _collides(path: Path, other: Path) -> bool:
 def _remove(path: Path) -> None:
     """Never raises: that would hide the failure that is being cleaned up after."""
     with suppress(OSError):
-        if path.is_dir():
+        for _ in range(REMOVAL_PASSES):
+            if not path.is_dir():
+                path.unlink()
+                break
             shutil.rmtree(path, ignore_errors=True)
-        else:
-            path.unlink()
 
 
 def _graft(draft: Path, final: Path) -> None:

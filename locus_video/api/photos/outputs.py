@@ -163,10 +163,11 @@ def _labels(image: Image, finding: Finding, truth: Mask | None) -> Image:
 
 
 def _save(folder: Draft, photo: PhotoFile, picture: PIL.Image.Image) -> None:
-    path = folder.path / photo.png
     with writing(folder.name / photo.png):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        save_png(picture, path)
+        # Never the draft itself, which an interruption may just have removed.
+        for subfolder in reversed(photo.png.parents[:-1]):
+            (folder.path / subfolder).mkdir(exist_ok=True)
+        save_png(picture, folder.path / photo.png)
 
 
 def _unreadable(name: str) -> Written:
